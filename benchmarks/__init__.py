@@ -1,0 +1,1 @@
+"""Measurements beside the peers, and the recipes that rebuild the shipped models."""

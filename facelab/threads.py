@@ -1,0 +1,62 @@
+"""The one thread pool that kernels run on."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from facelab.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_EVERY_CORE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+_chosen: int | None = None
+
+
+def set_threads(count: int | None = None) -> None:
+    """Use `count` threads from now on, or every core. No result depends on the number."""
+    global _chosen
+    if count is not None and count < 1:
+        raise InputError(f"the number of threads must be at least 1, not {count}")
+    _chosen = count
+
+
+def thread_count() -> int:
+    return _chosen or _EVERY_CORE or 1
+
+
+@cache
+def _pool(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, thread_name_prefix="facelab-kernel")
+
+
+# A forked child inherits the pools but not their threads, and would wait on them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Generator[Result, None, None]:
+    """`map` on the pool: results come in order, and only a few items are taken ahead of them.
+
+    `function` must not call `ordered_map` itself, or the pool could wait on its own threads.
+    """
+    count = thread_count()
+    if count == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(_pool(count).submit(function, item))
+            if len(pending) > 3 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

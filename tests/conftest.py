@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+import facelab
+from benchmarks.common import DATA
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real pictures, which is not part of the repository."""
+    if not DATA.is_dir():
+        pytest.skip("needs the data sets: set FACELAB_DATA to their folder")
+    return DATA
+
+
+@pytest.fixture(autouse=True)
+def _every_core():
+    yield
+    facelab.set_threads(None)
