@@ -1,0 +1,141 @@
+"""The one RANSAC loop (Fischler and Bolles, 1981). It knows nothing of what it fits."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from facelab.arrays import Bools, Floats, Ints
+from facelab.kernels import kernel
+from facelab.twoview.settings import RansacOptions
+
+_FIRST_BATCH = 100
+_RESIDUALS_PER_BATCH = 500_000
+_REFINED_PER_BATCH = 2
+
+
+class Estimator(Protocol):
+    """One kind of model, bound to the `count` data points that it is to be fitted to."""
+
+    sample_size: ClassVar[int]
+    count: int
+
+    def generate(self, samples: Ints) -> tuple[Floats, Ints]:
+        """The models through the rows of `samples`, and which row gave each."""
+
+    def score(self, models: Floats) -> Floats:
+        """(models, count) squared residuals, in units of the threshold."""
+
+    def refine(self, model: Floats) -> Floats:
+        """A model fitted to all the points near this one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    model: Floats
+    squares: Floats
+    """Each point's squared residual, in units of the threshold."""
+    cost: float
+
+    @staticmethod
+    def of(estimator: Estimator, model: Floats) -> "Candidate":
+        squares = estimator.score(model[None])
+        return Candidate(model, squares[0], float(_costs(squares)[0]))
+
+    @property
+    def inliers(self) -> Bools:
+        return self.squares <= 1
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The state after a batch of trials."""
+
+    estimator: Estimator
+    trials: int
+    needed: int
+    """How many trials the search expects to make in all."""
+    sample: Ints
+    """The batch's best minimal sample."""
+    hypothesis: Candidate | None
+    """That sample's model. None if no sample of the batch gave one."""
+    best: Candidate | None
+    """The best model so far, after local optimisation."""
+
+
+def search(
+    estimator: Estimator, options: RansacOptions, rng: np.random.Generator
+) -> Iterator[Step]:
+    """Try minimal samples until `options.confidence` is reached, optimising the promising ones."""
+    best = None
+    trials, needed = 0, options.max_trials
+    largest_batch = min(options.batch, max(1, _RESIDUALS_PER_BATCH // estimator.count))
+    while trials < needed:
+        size = min(max(_FIRST_BATCH, trials), largest_batch, needed - trials)
+        samples = draw_samples(rng, estimator.count, size, estimator.sample_size, options.ranked)
+        models, origins = estimator.generate(samples)
+        squares = estimator.score(models)
+        costs = _costs(squares)
+        leaders = np.argsort(costs, kind="stable")[:_REFINED_PER_BATCH]
+        sample, hypothesis = samples[0], None
+        for leader in leaders[::-1]:
+            sample = samples[origins[leader]]
+            hypothesis = Candidate(models[leader], squares[leader].copy(), float(costs[leader]))
+            # A rough model with half the best one's support may yet refine into a better one.
+            if (
+                best is None
+                or estimator.count - hypothesis.cost > (estimator.count - best.cost) / 2
+            ):
+                refined = Candidate.of(estimator, estimator.refine(hypothesis.model))
+                best = cheapest(best, hypothesis, refined)
+        trials += size
+        if best is not None:
+            share = np.count_nonzero(best.inliers) / estimator.count
+            needed = max(trials, _trials_needed(share**estimator.sample_size, options))
+        yield Step(estimator, trials, needed, sample, hypothesis, best)
+
+
+def cheapest(*candidates: Candidate | None) -> Candidate:
+    return min((each for each in candidates if each is not None), key=lambda each: each.cost)
+
+
+def _costs(squares: Floats) -> Floats:
+    """MSAC's truncated squares (Torr and Zisserman, 2000). An undefined residual is an outlier."""
+    return np.asarray(np.einsum("ij->i", np.fmin(squares, np.float32(1))))
+
+
+def _trials_needed(clean_chance: float, options: RansacOptions) -> int:
+    if clean_chance <= 0 or options.confidence == 1:
+        return options.max_trials
+    needed = math.log1p(-options.confidence) / math.log1p(-min(clean_chance, 1 - 1e-12))
+    return math.ceil(min(max(needed, options.min_trials), options.max_trials))
+
+
+def draw_samples(
+    rng: np.random.Generator, count: int, trials: int, size: int, ranked: bool
+) -> Ints:
+    """(trials, size) indices below `count`, distinct within a row.
+
+    If `ranked`, each row is drawn from a leading part of random length, in the spirit of PROSAC.
+    """
+    chances = rng.random((trials, size + 1))
+    samples = np.empty((trials, size), np.int64)
+    _pick(chances, count, min(count, 3 * size) if ranked else count, samples)
+    return samples
+
+
+@kernel
+def _pick(chances: Floats, count: int, least_pool: int, samples: Ints) -> None:
+    """Floyd's algorithm, which needs exactly one random number for each index."""
+    size = samples.shape[1]
+    for trial in range(len(samples)):
+        pool = least_pool + int(chances[trial, size] * (count - least_pool + 1))
+        for k in range(size):
+            last = pool - size + k
+            index = int(chances[trial, k] * (last + 1))
+            taken = False
+            for earlier in range(k):
+                taken |= samples[trial, earlier] == index
+            samples[trial, k] = last if taken else index

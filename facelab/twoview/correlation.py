@@ -1,0 +1,91 @@
+"""Matching points by the zero-mean normalised cross-correlation of the patches round them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facelab.arrays import Floats, Image, Ints
+from facelab.kernels import kernel
+from facelab.threads import ordered_map
+
+_TERMS_PER_PASS = 4
+_BAND_ROWS = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """Pairs of points that are each other's best, the most distinctive first."""
+
+    indices: Ints
+    """(n, 2): which point of the first picture, and which of the second."""
+    scores: Floats
+    """(n,) correlations, from −1 to 1."""
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def at_least(self, correlation: float) -> "Matches":
+        kept = self.scores >= correlation
+        return Matches(self.indices[kept], self.scores[kept])
+
+
+def cut_patches(grey: Image, xy: Floats, size: int) -> Floats:
+    """(n, size, size) float32 grey levels centred on `xy`, bilinear, with edge pixels repeated."""
+    origins = xy - (size - 1) / 2
+    whole = np.floor(origins).astype(np.intp)
+    right, down = (origins - whole).astype(np.float32).T[:, :, None, None]
+    columns, rows = whole.T[:, :, None] + np.arange(size + 1)
+    height, width = grey.shape
+    flat = width * rows.clip(0, height - 1)[:, :, None] + columns.clip(0, width - 1)[:, None]
+    blocks = grey.take(flat).astype(np.float32)
+    blocks = blocks[:, :-1] + down * np.diff(blocks, axis=1)
+    return np.asarray(blocks[:, :, :-1] + right * np.diff(blocks, axis=2))
+
+
+def mutual_best(patches1: Floats, patches2: Floats) -> Matches:
+    """Correlate every patch with every patch of the other picture, and keep the mutual best."""
+    if len(patches1) == 0 or len(patches2) == 0:
+        return Matches(np.empty((0, 2), np.intp), np.empty(0, np.float32))
+    rows, columns = _unit_vectors(patches1), np.ascontiguousarray(_unit_vectors(patches2).T)
+
+    def best_in_band(top: int) -> tuple[Ints, Floats, Floats, Floats]:
+        band = rows[top : top + _BAND_ROWS]
+        table = np.zeros((len(band), len(patches2)), np.float32)
+        _add_products(band, columns, table)
+        column_best, partners = table.max(axis=0), table.argmax(axis=1)
+        chosen = np.arange(len(band)), partners
+        best = table[chosen]
+        table[chosen] = -1
+        return partners, best, table.max(axis=1), column_best[None]
+
+    bands = ordered_map(best_in_band, range(0, len(rows), _BAND_ROWS))
+    partners, best, runner_up, column_best = map(np.concatenate, zip(*bands, strict=True))
+    mutual = np.flatnonzero(best == column_best.max(axis=0)[partners])
+    mutual = mutual[np.unique(partners[mutual], return_index=True)[1]]  # of equals, the first
+    # Lowe's ratio test as a ranking: a window among many like it is a doubtful match.
+    doubt = (1.001 - best[mutual]) / (1.001 - runner_up[mutual])
+    mutual = mutual[np.argsort(doubt, kind="stable")]
+    return Matches(np.column_stack([mutual, partners[mutual]]), best[mutual].clip(-1, 1))
+
+
+def _unit_vectors(patches: Floats) -> Floats:
+    """Rows whose dot products are correlations, padded with zeros to whole passes."""
+    values = patches.reshape(len(patches), -1)
+    length = values.shape[1]
+    vectors = np.zeros((len(values), length + -length % _TERMS_PER_PASS), np.float32)
+    vectors[:, :length] = values - values.mean(axis=1, keepdims=True)
+    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 0.1)[:, None]
+    return vectors
+
+
+@kernel
+def _add_products(rows: Floats, columns: Floats, table: Floats) -> None:
+    """table += rows @ columns. BLAS would start threads of its own, beyond `set_threads`."""
+    for group in range(len(columns) // _TERMS_PER_PASS):
+        k = group * _TERMS_PER_PASS
+        for i in range(len(rows)):
+            a, b, c, d = rows[i, k], rows[i, k + 1], rows[i, k + 2], rows[i, k + 3]
+            for j in range(table.shape[1]):
+                table[i, j] += (a * columns[k, j] + b * columns[k + 1, j]) + (
+                    c * columns[k + 2, j] + d * columns[k + 3, j]
+                )

@@ -1,0 +1,63 @@
+"""What a caller can set. Quick to import, for the command line's help."""
+
+from dataclasses import dataclass
+
+from facelab.corners.ranges import require_range
+from facelab.errors import InputError
+
+MODELS = ("fundamental", "homography")
+
+
+@dataclass(frozen=True)
+class RansacOptions:
+    model: str = "fundamental"
+    threshold: float = 1.0
+    """An inlier's largest residual in pixels: Sampson distance for F, transfer distance for H."""
+    seed: int = 0
+    confidence: float = 0.999
+    """Stop once a sample of inliers alone has been drawn with this probability."""
+    min_trials: int = 100
+    max_trials: int = 10_000
+    batch: int = 2048
+    """The most trials in one step. 1 shows every trial."""
+    ranked: bool = False
+    """The matches come best first, so the early ones are worth drawing more often."""
+
+    def __post_init__(self) -> None:
+        if self.model not in MODELS:
+            raise InputError(f"the model must be {' or '.join(MODELS)}, not {self.model!r}")
+        require_range("the threshold", self.threshold, 1e-6, 1e6)
+        require_range("the seed", self.seed, 0, whole=True)
+        require_range("the confidence", self.confidence, 0, 1)
+        require_range("the least number of trials", self.min_trials, 0, whole=True)
+        require_range("the greatest number of trials", self.max_trials, 1, whole=True)
+        require_range("the batch", self.batch, 1, whole=True)
+
+
+@dataclass(frozen=True)
+class MatchSettings:
+    """The settings of `match_images`. Lengths are in pixels of the working pictures."""
+
+    working_size: int = 800
+    """A picture with a longer side than this is matched on a smaller copy."""
+    max_points: int = 500
+    harris_scale: float = 2.0
+    patch_size: int = 15
+    min_correlation: float = 0.6
+    model: str = "fundamental"
+    threshold: float | None = None
+    """None is 1 for F and 3 for H, whose residual holds both pictures' errors along both axes."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_range("the working size", self.working_size, 32, whole=True)
+        require_range("the number of points", self.max_points, 1, 20_000, whole=True)
+        require_range("the Harris scale", self.harris_scale, 0.5, 32)
+        require_range("the patch size", self.patch_size, 3, 63, whole=True)
+        require_range("the least correlation", self.min_correlation, -1, 1)
+        self.ransac_options()
+
+    def ransac_options(self) -> RansacOptions:
+        usual = 3.0 if self.model == "homography" else 1.0
+        threshold = usual if self.threshold is None else self.threshold
+        return RansacOptions(self.model, threshold, self.seed, min_trials=2000, ranked=True)
