@@ -38,16 +38,28 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path to write to, which becomes `path` only if the block ends well."""
+def check_writable(path: Path) -> None:
+    """Raise now, before long work, what writing `path` would raise afterwards."""
+    _scratch_for(path).unlink()
+
+
+def _scratch_for(path: Path) -> Path:
     if path.is_dir():
         raise InputError(f"{path}: this is a folder; give a file name")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: not an ordinary file, so it cannot be replaced")
     scratch = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
     try:
         scratch.touch(exist_ok=False)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from error
+    return scratch
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path to write to, which becomes `path` only if the block ends well."""
+    scratch = _scratch_for(path)
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -59,4 +71,4 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+        scratch.write_text(text, encoding="utf-8", errors="surrogateescape", newline="")

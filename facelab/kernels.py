@@ -18,6 +18,10 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A piece of a kernel, compiled into its callers and not callable from Python."""
+    """A piece of a kernel, compiled into its callers and not callable from Python.
+
+    It neither makes nor returns arrays, so it can skip the reference counting that would
+    otherwise cost more than its work.
+    """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, njit(error_model="numpy", **options)(function))
+    return cast(Function, njit(error_model="numpy", _nrt=False, **options)(function))

@@ -1,6 +1,7 @@
 """The one thread pool that kernels run on."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _EVERY_CORE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+_POOL_NAME = "facelab-kernel"
 _chosen: int | None = None
 
 
@@ -30,7 +32,7 @@ def thread_count() -> int:
 
 @cache
 def _pool(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count, thread_name_prefix="facelab-kernel")
+    return ThreadPoolExecutor(count, thread_name_prefix=_POOL_NAME)
 
 
 # A forked child inherits the pools but not their threads, and would wait on them for ever.
@@ -43,10 +45,10 @@ def ordered_map(
 ) -> Generator[Result, None, None]:
     """`map` on the pool: results come in order, and only a few items are taken ahead of them.
 
-    `function` must not call `ordered_map` itself, or the pool could wait on its own threads.
+    Inside `function`, a further `ordered_map` is serial, so the pool never waits on itself.
     """
     count = thread_count()
-    if count == 1:
+    if count == 1 or threading.current_thread().name.startswith(_POOL_NAME):
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()

@@ -37,6 +37,8 @@ def to_rgb(image: Image) -> Image:
 
 def resize_linear(image: Image, width: int, height: int) -> Image:
     """Bilinear, with no smoothing, and the same bits on every machine."""
+    if image.shape[:2] == (height, width):
+        return image
     _obey_thread_count()
     return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR_EXACT))
 

@@ -1,0 +1,1 @@
+"""Cascades of boosted rectangle features: the model, its files, and the scan of a picture."""

@@ -1,0 +1,139 @@
+"""A cascade together with the rules for where it looks and how its windows become boxes."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from facelab.arrays import Floats, Image, Ints
+from facelab.cascade.model import Cascade
+from facelab.cascade.scan import Band, Level, Resampler, scan_levels
+from facelab.errors import InputError
+from facelab.media.pixels import to_grey
+
+Size: TypeAlias = float | tuple[float, float]
+"""A box width in pixels, or (width, height)."""
+
+MAX_SIDE = 500_000  # pixels; a position must fit in its share of a sorting key
+
+
+@dataclass(frozen=True)
+class Search:
+    """The settings of one detection. A size of 0 sets no limit."""
+
+    scale_factor: float = 1.1
+    min_neighbors: int = 0
+    min_size: Size = 0
+    max_size: Size = 0
+    min_score: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 1.001 <= self.scale_factor <= 100:
+            raise InputError(f"the scale factor must be from 1.001 to 100, not {self.scale_factor}")
+        if not self.min_neighbors >= 0:
+            raise InputError(f"min_neighbors must be 0 or more, not {self.min_neighbors}")
+        for size in (self.min_size, self.max_size):
+            if np.shape(size) not in ((), (2,)) or not all(0 <= s < 1e9 for s in np.ravel(size)):
+                raise InputError(f"a size must be a width or (width, height) in pixels, not {size}")
+        if math.isnan(self.min_score):
+            raise InputError("the least score must be a number")
+
+    def but(self, **changes: Size | None) -> "Search":
+        """A copy with the changes that are not None."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        return replace(self, **given)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """`boxes` is (n, 4) whole-pixel x, y, w, h within the picture, surest first."""
+
+    boxes: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
+    scores: Floats = field(default_factory=lambda: np.empty(0))
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+
+@dataclass(frozen=True, eq=False)
+class Detector(ABC):
+    cascade: Cascade
+    defaults: Search
+
+    def detect(
+        self,
+        image: ArrayLike,
+        scale_factor: float | None = None,
+        min_neighbors: int | None = None,
+        min_size: Size | None = None,
+        max_size: Size | None = None,
+        min_score: float | None = None,
+    ) -> Detections:
+        """Find objects in a uint8 grey or RGB picture. What is left out comes from `defaults`.
+
+        Successive window sizes differ by `scale_factor`. A box needs more than `min_neighbors`
+        windows and a score of at least `min_score`; `-math.inf` returns every detection.
+        """
+        search = self.defaults.but(
+            scale_factor=scale_factor,
+            min_neighbors=min_neighbors,
+            min_size=min_size,
+            max_size=max_size,
+            min_score=min_score,
+        )
+        return self.find(image, search)
+
+    def find(self, image: ArrayLike, search: Search) -> Detections:
+        grey = to_grey(image)
+        return self.merge(*accepted_windows(self.scan(grey, search)), grey.shape, search)
+
+    def scan(self, grey: Image, search: Search) -> Iterator[Band]:
+        """Every window's fate, smallest windows first."""
+        if max(grey.shape) > MAX_SIDE:
+            raise InputError(f"a picture's sides may be at most {MAX_SIDE:,} pixels")
+        return scan_levels(self.cascade, self.levels(grey.shape, search), self.resampler(grey))
+
+    def merge(
+        self, windows: Ints, margins: Floats, shape: tuple[int, ...], search: Search
+    ) -> Detections:
+        """Turn the accepted windows of a picture of `shape` into detections."""
+        if len(windows) == 0:
+            return Detections()
+        boxes, scores = self._group(windows, margins, search)
+        order = np.argsort(-scores, kind="stable")
+        order = order[scores[order] >= search.min_score]
+        near = np.maximum(boxes[order, :2], 0)
+        far = np.minimum(boxes[order, :2] + boxes[order, 2:], (shape[1], shape[0]))
+        return Detections(np.hstack([near, far - near]), scores[order])
+
+    @abstractmethod
+    def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
+        """The pyramid for a picture of `shape`. Every level holds at least one window."""
+
+    @abstractmethod
+    def resampler(self, grey: Image) -> Resampler: ...
+
+    @abstractmethod
+    def _group(self, windows: Ints, margins: Floats, search: Search) -> tuple[Ints, Floats]:
+        """Boxes and their scores."""
+
+
+def accepted_windows(bands: Iterable[Band]) -> tuple[Ints, Floats]:
+    """The boxes (n, 4) and margins of the windows that passed every stage."""
+    boxes: list[Ints] = [np.empty((0, 4), np.int64)]
+    margins: list[Floats] = [np.empty(0)]
+    for band in bands:
+        if len(band.margins):
+            boxes.append(band.level.boxes(band.rows, band.columns))
+            margins.append(band.margins)
+    return np.concatenate(boxes), np.concatenate(margins)
+
+
+def as_pair(size: Size, height: float) -> tuple[float, float]:
+    """(width, height), with `height` standing in where only a width was given."""
+    first, *rest = np.ravel(size).tolist()
+    return first, rest[0] if rest else height
