@@ -1,0 +1,1 @@
+"""One boosting loop, its losses and weak learners. Nothing here knows of images."""

@@ -1,0 +1,1 @@
+"""Training: data sets, augmentation, feature search, mining, and runs on disk."""
