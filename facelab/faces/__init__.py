@@ -1,0 +1,1 @@
+"""What is done with detections: following them, hiding them, and running over many files."""
