@@ -2,9 +2,10 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from numba import int64, uint64
+from numba import boolean, int64, uint64
 
 from facelab.arrays import Floats, Image
 from facelab.kernels import inlined, kernel
@@ -13,6 +14,7 @@ DERIVATIVE_RATIO = 0.5
 """σ of the Gaussian derivatives, as a share of the window's σ."""
 
 _TAPS_PER_PASS = 4
+_ALIGNMENT = 32  # in values: rows of whole vectors leave no scalar remainder
 
 
 def response_rows(grey: Image, top: int, bottom: int, scale: float, k: float) -> Floats:
@@ -22,11 +24,13 @@ def response_rows(grey: Image, top: int, bottom: int, scale: float, k: float) ->
     """
     smooth, slope, window = _filters(scale)
     inner, outer = len(smooth) - 1, len(window) - 1
-    stride = grey.shape[1] + 2 * (inner + outer)
+    stride = _ALIGNMENT * math.ceil((grey.shape[1] + 2 * (inner + outer)) / _ALIGNMENT)
     response = np.empty((bottom - top, grey.shape[1]), np.float32)
     # In rows: a ring of pixels, a ring of the three products, and scratch.
-    lengths = (2 * inner + 1, 3 * (2 * outer + 1), 3, 3)
-    pixels, products, first, second = (np.zeros(rows * stride, np.float32) for rows in lengths)
+    ends = stride * np.cumsum([2 * inner + 1, 3 * (2 * outer + 1), 4, 3])
+    memory = np.zeros(ends[-1] + _ALIGNMENT, np.float32)
+    aligned = memory[-(memory.ctypes.data // 4) % _ALIGNMENT :]
+    pixels, products, first, second = (aligned[a:b] for a, b in pairwise((0, *ends)))
     _stream(
         grey, top, smooth, slope, window, np.float32(k), pixels, products, first, second, response
     )
@@ -57,31 +61,32 @@ def _either_side(size: int, centre: int, reach: int) -> tuple[int, int]:
 
 @kernel
 def _filter(
-    source: Floats,
+    src: Floats,
     centre: int,
     step: int,
     taps: Floats,
-    parity: np.float32,
+    odd: bool,
     target: Floats,
     start: int,
     count: int,
 ) -> None:
     """An even or odd filter, along a row (`step` 1) or down a ring of rows `step` long."""
-    size = len(source)
+    size = len(src)
     at = uint64(start)
     for tap in range(0, len(taps), _TAPS_PER_PASS):
-        kept = np.float32(tap > 0)
         w0, w1, w2, w3 = taps[tap], taps[tap + 1], taps[tap + 2], taps[tap + 3]
         a0, b0 = _either_side(size, centre, tap * step)
         a1, b1 = _either_side(size, centre, (tap + 1) * step)
         a2, b2 = _either_side(size, centre, (tap + 2) * step)
         a3, b3 = _either_side(size, centre, (tap + 3) * step)
         for x in range(uint64(count)):
-            ahead = w0 * source[a0 + x] + w1 * source[a1 + x]
-            ahead += w2 * source[a2 + x] + w3 * source[a3 + x]
-            behind = w0 * source[b0 + x] + w1 * source[b1 + x]
-            behind += w2 * source[b2 + x] + w3 * source[b3 + x]
-            target[at + x] = kept * target[at + x] + (ahead + parity * behind)
+            if odd:
+                near = w0 * (src[a0 + x] - src[b0 + x]) + w1 * (src[a1 + x] - src[b1 + x])
+                far = w2 * (src[a2 + x] - src[b2 + x]) + w3 * (src[a3 + x] - src[b3 + x])
+            else:
+                near = w0 * (src[a0 + x] + src[b0 + x]) + w1 * (src[a1 + x] + src[b1 + x])
+                far = w2 * (src[a2 + x] + src[b2 + x]) + w3 * (src[a3 + x] + src[b3 + x])
+            target[at + x] = target[at + x] + (near + far) if tap else near + far
 
 
 @kernel
@@ -101,10 +106,9 @@ def _stream(
     height, width = grey.shape
     inner, outer = len(smooth) - 1, len(window) - 1
     margin = inner + outer
-    stride = width + 2 * margin
-    even, odd = np.float32(1), np.float32(-1)
+    stride = len(second) // 3
     # Plain literals would each compile `_filter` again.
-    zero, along = int64(0), int64(1)
+    zero, along, even, odd = int64(0), int64(1), boolean(False), boolean(True)
     one_row, two_rows = uint64(stride), uint64(2 * stride)
 
     for row in range(len(response) + 2 * margin):
@@ -128,12 +132,12 @@ def _stream(
             ix, iy = second[x], second[one_row + x]
             first[x], first[one_row + x], first[two_rows + x] = ix * ix, ix * iy, iy * iy
         start = row % (2 * outer + 1) * 3 * stride
-        _filter(first, outer, along, window, even, products, start, 2 * stride + width)
+        _filter(first, outer, along, window, even, products, start, 3 * stride)
         if row < 2 * margin:
             continue
 
         centre = (row - outer) % (2 * outer + 1) * 3 * stride
-        _filter(products, centre, 3 * stride, window, even, second, zero, 2 * stride + width)
+        _filter(products, centre, 3 * stride, window, even, second, zero, 3 * stride)
         for x in range(uint64(width)):
             xx, xy, yy = second[x], second[one_row + x], second[two_rows + x]
             response[uint64(row - 2 * margin), x] = xx * yy - xy * xy - k * (xx + yy) * (xx + yy)

@@ -79,22 +79,26 @@ def search(
         squares = estimator.score(models)
         costs = _costs(squares)
         leaders = np.argsort(costs, kind="stable")[:_REFINED_PER_BATCH]
-        sample, hypothesis = samples[0], None
-        for leader in leaders[::-1]:
-            sample = samples[origins[leader]]
-            hypothesis = Candidate(models[leader], squares[leader].copy(), float(costs[leader]))
-            # A rough model with half the best one's support may yet refine into a better one.
-            if (
-                best is None
-                or estimator.count - hypothesis.cost > (estimator.count - best.cost) / 2
-            ):
+        hypotheses = [Candidate(models[i], squares[i].copy(), float(costs[i])) for i in leaders]
+        for hypothesis in hypotheses:
+            if best is None or _is_promising(hypothesis, best):
                 refined = Candidate.of(estimator, estimator.refine(hypothesis.model))
                 best = cheapest(best, hypothesis, refined)
         trials += size
         if best is not None:
             share = np.count_nonzero(best.inliers) / estimator.count
             needed = max(trials, _trials_needed(share**estimator.sample_size, options))
-        yield Step(estimator, trials, needed, sample, hypothesis, best)
+        sample = samples[origins[leaders[0]] if hypotheses else 0]
+        yield Step(estimator, trials, needed, sample, next(iter(hypotheses), None), best)
+
+
+def _is_promising(hypothesis: Candidate, best: Candidate) -> bool:
+    """A rough model may yet refine into the best one, given fair support and some of its own."""
+    count = len(best.squares)
+    if count - hypothesis.cost < (count - best.cost) / 2:
+        return False
+    own = np.count_nonzero(hypothesis.inliers & (best.squares > 4))
+    return hypothesis.cost < best.cost or bool(own > 1)
 
 
 def cheapest(*candidates: Candidate | None) -> Candidate:

@@ -16,6 +16,7 @@ from facelab.twoview.residuals import sampson_squares, transfer_squares
 # rough, so local optimisation starts wide.
 _LOCAL_REACHES = np.array([4.0, 3.0, 2.0, 1.5, 1.0, 1.0])
 _FINAL_REACHES = np.full(6, 1.5)
+_EXTENT = 4  # the side of a square that is filled evenly, once normalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,26 +56,26 @@ class TwoViewEstimator(ABC):
     constraints: ClassVar[int]
     """How many equations one match gives."""
     _solve: ClassVar[Callable[[Floats, Ints, Floats, Floats, Ints], int]]
-    _measure: ClassVar[Callable[[Floats, Floats, Floats], None]]
+    _measure: ClassVar[Callable[[Floats, Floats, np.float32, Floats], None]]
 
     def __init__(self, matches: Normalised, threshold: float) -> None:
         self.matches = matches
         self.count: int = matches.points.shape[1]
         self.threshold = threshold
-        self._reach = threshold * matches.scale
+        self.reach = threshold * matches.scale  # the threshold, normalised
         self._single_precision = matches.points.astype(np.float32)
-        self._work = np.zeros(solvers.SCRATCH_SHAPE)
 
     def generate(self, samples: Ints) -> tuple[Floats, Ints]:
         models = np.empty((self.models_per_sample * len(samples), 9))
         origins = np.empty(len(models), np.int64)
-        count = type(self)._solve(self.matches.points, samples, self._work, models, origins)
+        systems = np.zeros(solvers.SYSTEMS_SIZE)
+        count = type(self)._solve(self.matches.points, samples, systems, models, origins)
         return models[:count], origins[:count]
 
     def score(self, models: Floats) -> Floats:
         squares = np.empty((len(models), self.count), np.float32)
-        type(self)._measure(models.astype(np.float32), self._single_precision, squares)
-        squares *= np.float32(self._reach**-2)
+        gain = np.float32(self.reach**-2)
+        type(self)._measure(models.astype(np.float32, "C"), self._single_precision, gain, squares)
         return squares
 
     def refine(self, model: Floats) -> Floats:
@@ -88,7 +89,12 @@ class TwoViewEstimator(ABC):
         model = model.copy()
         epipolar = self.constraints == 1
         solvers.gauss_newton(
-            self.matches.points, epipolar, self._reach * reaches, softness, self._work, model
+            self.matches.points,
+            epipolar,
+            self.reach * reaches,
+            softness,
+            np.empty(solvers.NORMAL_SIZE),
+            model,
         )
         return model
 
@@ -102,8 +108,8 @@ class TwoViewEstimator(ABC):
         """The matrix for points x1 and x2, given the one for `map1` x1 and `map2` x2."""
 
     @abstractmethod
-    def share_within_threshold(self, extent: float) -> float:
-        """The share of a square picture, `extent` thresholds wide, that a prediction covers."""
+    def even_chance(self) -> float:
+        """How often a random match is an inlier, if the points fill a square evenly."""
 
 
 class Fundamental(TwoViewEstimator):
@@ -118,8 +124,8 @@ class Fundamental(TwoViewEstimator):
         moved = map2.T @ matrix @ map1
         return np.asarray(moved / np.linalg.norm(moved))
 
-    def share_within_threshold(self, extent: float) -> float:
-        return 2 * math.sqrt(2) / extent
+    def even_chance(self) -> float:
+        return 2 * math.sqrt(2) * self.reach / _EXTENT
 
 
 class Homography(TwoViewEstimator):
@@ -134,8 +140,8 @@ class Homography(TwoViewEstimator):
         moved = np.linalg.solve(map2, matrix @ map1)
         return np.asarray(moved / (moved[2, 2] or 1))
 
-    def share_within_threshold(self, extent: float) -> float:
-        return math.pi / extent**2
+    def even_chance(self) -> float:
+        return math.pi * (self.reach / _EXTENT) ** 2
 
 
 class Parallax(Fundamental):

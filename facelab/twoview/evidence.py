@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from facelab.arrays import Floats
+from facelab.arrays import Floats, Ints
 from facelab.twoview.consensus import Candidate
 from facelab.twoview.estimators import TwoViewEstimator
 
@@ -53,34 +53,39 @@ def beats_chance(estimator: TwoViewEstimator, found: Candidate, rng: np.random.G
 
     This is the number of false alarms of Moisan and Stival (2004).
     """
-    count, size = estimator.count, estimator.sample_size
+    matches, size = estimator.matches, estimator.sample_size
     inliers = found.inliers
-    points = estimator.matches.points[:, inliers]
     # Matches from one spot stand or fall together, so they count once.
-    cells = np.rint(points / (_SAME_PLACE * estimator.threshold * estimator.matches.scale))
-    support = _distinct(cells[::2] + 1j * cells[1::2])
+    cells = np.rint(matches.points / (_SAME_PLACE * estimator.reach))
+    apart = np.flatnonzero(inliers)
+    for places in cells[::2] + 1j * cells[1::2]:
+        apart = apart[np.unique(places[apart], return_index=True)[1]]
+    counted = np.concatenate([apart, np.flatnonzero(~inliers)])
+    support, count = len(apart), len(counted)
     if support <= size:
         return False
     tightness = max(float(found.squares[inliers].max()), 1e-12) ** (estimator.constraints / 2)
+    rate = _chance_rate(estimator, found.model, counted, rng)
     log_false_alarms = (
         math.log(estimator.models_per_sample * (count - size))
         + _log_choose(count, support)
         + _log_choose(support, size)
-        + (support - size) * math.log(tightness * _chance_rate(estimator, found.model, rng))
+        + (support - size) * math.log(tightness * rate)
     )
     return log_false_alarms < math.log(_FALSE_ALARMS_ALLOWED)
 
 
-def _chance_rate(estimator: TwoViewEstimator, model: Floats, rng: np.random.Generator) -> float:
+def _chance_rate(
+    estimator: TwoViewEstimator, model: Floats, counted: Ints, rng: np.random.Generator
+) -> float:
     """How often a wrong pairing of the points is an inlier: more, where the points crowd."""
-    points = estimator.matches.points
-    first = np.arange(_WRONG_PAIRINGS) % estimator.count
-    second = (first + rng.integers(1, estimator.count, _WRONG_PAIRINGS)) % estimator.count
+    points, count = estimator.matches.among(counted).points, len(counted)
+    first = np.arange(_WRONG_PAIRINGS) % count
+    second = (first + rng.integers(1, count, _WRONG_PAIRINGS)) % count
     paired = np.concatenate([points[:2].take(first, axis=1), points[2:].take(second, axis=1)])
     shuffled = type(estimator)(replace(estimator.matches, points=paired), estimator.threshold)
     measured = np.count_nonzero(Candidate.of(shuffled, model).inliers) / _WRONG_PAIRINGS
-    extent = 4 / (estimator.threshold * estimator.matches.scale)  # points span about ±2
-    return min(1.0, max(float(measured), estimator.share_within_threshold(extent)))
+    return min(1.0, max(float(measured), estimator.even_chance()))
 
 
 def _log_choose(n: int, k: int) -> float:

@@ -143,7 +143,9 @@ def _objection(
 ) -> str | None:
     """Why `best` is not to be believed, or None if it is."""
     points, size = estimator.matches.points, estimator.sample_size
-    tolerance = estimator.threshold * estimator.matches.scale
     if best and np.count_nonzero(best.inliers) > size and beats_chance(estimator, best, rng):
-        return flaw_in_layout(points[:, best.inliers], tolerance, size)
-    return flaw_in_layout(points, tolerance, size) or "no more matches agree than would by chance"
+        return flaw_in_layout(points[:, best.inliers], estimator.reach, size)
+    return (
+        flaw_in_layout(points, estimator.reach, size)
+        or "no more matches agree than would by chance"
+    )

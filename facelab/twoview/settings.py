@@ -26,7 +26,7 @@ class RansacOptions:
     def __post_init__(self) -> None:
         if self.model not in MODELS:
             raise InputError(f"the model must be {' or '.join(MODELS)}, not {self.model!r}")
-        require_range("the threshold", self.threshold, 1e-6, 1e6)
+        require_range("the threshold", self.threshold, 1e-4, 1e6)
         require_range("the seed", self.seed, 0, whole=True)
         require_range("the confidence", self.confidence, 0, 1)
         require_range("the least number of trials", self.min_trials, 0, whole=True)
