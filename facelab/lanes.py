@@ -1,4 +1,4 @@
-"""SIMD vectors for numba kernels: one value holds `WIDTH` lanes and works with +, *, <, & and so on.
+"""SIMD vectors for numba kernels: one value holds `WIDTH` lanes and works with +, *, < and so on.
 
 numba vectorises only innermost loops, and keeps their running totals in memory. A cascade needs
 the opposite: a few neighbouring windows held in registers through a long loop over features.
@@ -217,7 +217,11 @@ def _define(operation: Any, for_integers: str, for_floats: str = "") -> None:
         return getattr(builder, for_floats if floats else for_integers)(*values)
 
     type_callable(operation)(lambda _: typing)
-    for operands in (_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType):
+    for operands in (
+        (_LanesType, _LanesType),
+        (_LanesType, types.Number),
+        (types.Number, _LanesType),
+    ):
         lower_builtin(operation, *operands)(emit)
 
 

@@ -28,6 +28,7 @@ class Round(Generic[Hypothesis]):
     alpha: float
     bound: float  # the mean of exp(−margin), which for AdaBoost is Π Z: training error is below it
     scores: Floats  # Σ α h(x) so far
+    weights_before: Floats  # under which the hypothesis was chosen
     weights: Floats  # after this round's update; they sum to 1
 
 
@@ -54,10 +55,10 @@ def boost(
         alpha = loss.step(error) if error < _CHANCE else 0.0
         scores = scores + alpha * votes
         margins = labels * scores
-        weights = _weights(loss, margins, prior)
+        before, weights = weights, _weights(loss, margins, prior)
         bound = float((prior * np.exp(np.minimum(-margins, 700))).sum())
         scores.flags.writeable = weights.flags.writeable = False
-        yield Round(number, hypothesis, error, alpha, bound, scores, weights)
+        yield Round(number, hypothesis, error, alpha, bound, scores, before, weights)
         if alpha == 0 or not wrong.any():
             return
 

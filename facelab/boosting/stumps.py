@@ -42,14 +42,14 @@ class StumpLearner:
         low, high = values[self._order[column, [max(cut - 1, 0), cut]]]
         middle = low / 2 + high / 2  # which rounds to `low` if the two are neighbouring floats
         threshold = float(middle if middle > low else high)
-        above = (1.0 if edge >= 0 else -1.0)
+        above = 1.0 if edge >= 0 else -1.0
         stump = Stump(column, threshold, -above if cut else above, above)
         return stump, stump.votes(values)
 
 
 @kernel
 def _best_cut(order: Ints, can_cut: Ints, signed: Floats, total: float) -> tuple[int, int, float]:
-    """The cut with the largest |edge|: the signed weight above it less that below. ε = ½ − ½|edge|."""
+    """The cut with the largest |edge|, the signed weight above less below. ε = ½ − ½|edge|."""
     best_column, best_cut, best_edge = 0, 0, total
     for column in range(order.shape[0]):
         edge = total

@@ -111,6 +111,10 @@ class Detector(ABC):
         return Detections(np.hstack([near, far - near]), scores[order])
 
     @abstractmethod
+    def at_sensitivity(self, sensitivity: float) -> Search:
+        """The defaults at 0. Above it more is found, with more false alarms."""
+
+    @abstractmethod
     def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
         """The pyramid for a picture of `shape`. Every level holds at least one window."""
 

@@ -3,6 +3,7 @@
 A feature is a row of five integers: its kind, x, y, and the width and height of one cell.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -73,6 +74,12 @@ def rectangles(features: Ints) -> Ints:
     rects[:, :, :4] *= np.tile(features[:, None, 3:], 2)
     rects[:, :, :2] += features[:, None, 1:3]
     return rects
+
+
+def feature_filling(kind: int, box: Sequence[int]) -> Feature | None:
+    """The feature of a kind that most nearly fills x, y, w, h; None if that is too small."""
+    cell = np.array(box[2:]) // _CELLS[kind]
+    return as_feature(rectangles(np.array([[kind, *box[:2], *cell]]))[0]) if cell.all() else None
 
 
 def as_feature(rects: Ints) -> Feature:

@@ -51,7 +51,7 @@ def merge_by_score(boxes: Ints, margins: Floats) -> tuple[Ints, Floats, Ints]:
     _, group, counts = np.unique(leaders[close], return_inverse=True, return_counts=True)
     totals = np.zeros((len(counts), 4))
     np.add.at(totals, group, boxes[close] * evidence[close, None])
-    summed = np.bincount(group, evidence[close], len(counts))
+    summed = np.bincount(group, evidence[close], len(counts)).astype(float)
     return np.rint(totals / summed[:, None]).astype(np.int64), summed, counts
 
 

@@ -67,6 +67,9 @@ class Stage(NamedTuple):
         return [node for tree in self.trees for node in tree]
 
 
+ACCEPT_ALL = Stage(((Node(Feature((Rect(0, 0, 1, 1),)), 0.0, (0.0, 0.0)),),), 0.0)
+
+
 @dataclass(frozen=True, eq=False)
 class Cascade:
     """Stages that a window must pass in turn (Viola and Jones, 2001).

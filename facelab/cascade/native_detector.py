@@ -30,6 +30,9 @@ class NativeDetector(Detector):
         if not 0 < self.usual_evidence < math.inf:
             raise InputError("its usual evidence must be a positive number")
 
+    def at_sensitivity(self, sensitivity: float) -> Search:
+        return self.defaults.but(min_score=self.defaults.min_score - sensitivity)
+
     def resampler(self, grey: Image) -> Resampler:
         """Each level comes from the nearest halving above it, which averages noise away."""
         halvings = [grey]
@@ -44,7 +47,7 @@ class NativeDetector(Detector):
         return resample
 
     def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
-        """The first level's boxes have exactly the least size, even if that enlarges the picture."""
+        """The first level's boxes have exactly the least size, even if that means enlarging."""
         height, width = shape
         window = self.cascade.width, self.cascade.height
         least, most = as_pair(search.min_size, 0), as_pair(search.max_size, math.inf)

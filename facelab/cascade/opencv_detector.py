@@ -20,6 +20,10 @@ _STRIPE_COLUMNS = 32
 class OpenCvDetector(Detector):
     defaults: Search = field(default=Search(min_neighbors=3))
 
+    def at_sensitivity(self, sensitivity: float) -> Search:
+        neighbours = round(self.defaults.min_neighbors * 1.7**-sensitivity)
+        return self.defaults.but(min_neighbors=max(1, neighbours))
+
     def resampler(self, grey: Image) -> Resampler:
         return lambda level: resize_linear(grey, *level.size)
 

@@ -154,6 +154,8 @@ def _old_node(element: Element) -> Node:
             return _number(element, f"{name}_val", float), 0
         return 0.0, _number(element, f"{name}_node", int) or -1  # the root is nobody's child
 
-    votes, children = zip(side("left"), side("right"), strict=True)
+    left, right = side("left"), side("right")
     feature = _feature(_child(element, "feature"), lbp=False)
-    return Node(feature, _number(element, "threshold", float), votes, children)
+    return Node(
+        feature, _number(element, "threshold", float), (left[0], right[0]), (left[1], right[1])
+    )

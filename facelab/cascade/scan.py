@@ -37,6 +37,12 @@ class Level:
         boxes[:, 2:] = self.box_size
         return boxes
 
+    def grid_position(self, x: float, y: float) -> tuple[int, int]:
+        """The row and column of the window whose centre is nearest to a point of the picture."""
+        corner = (np.array([x, y]) - np.divide(self.box_size, 2)) / self.scale + self.margin
+        column, row = np.clip(np.rint(corner / self.step), 0, (self.columns - 1, self.rows - 1))
+        return int(row), int(column)
+
 
 Resampler: TypeAlias = Callable[[Level], Image]
 """Makes a level's pixels, margin included, from one picture."""

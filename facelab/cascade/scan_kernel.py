@@ -232,3 +232,17 @@ def scan_table(
                 store(sums, row * depths.shape[1] + column, total)
                 accepted += 1
     return accepted
+
+
+@kernel
+def trace_window(table: Ints, program: Program, votes: Floats) -> tuple[float, bool]:
+    """Write each tree's vote on the table's first window. Returns `_contrast`'s two answers."""
+    scale, lively = splat(np.float32(1)), from_bits(1)
+    if not program.lbp:
+        scale, lively = _contrast(table, 0, program)
+    root = 0
+    for tree in range(len(votes)):
+        vote = _add_votes(table, 0, scale, program, root, root + 1, splat(np.float64(0)))
+        votes[tree] = lane(vote, 0)
+        root += 1 + program.nodes[root].followers
+    return lane(scale, 0), to_bits(lively) & 1 == 1

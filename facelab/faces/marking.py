@@ -48,7 +48,8 @@ def _coarse(region: Image, style: str) -> Image:
     cells = resize_area(region, min(_CELLS, width), min(_CELLS, height))
     if style == "pixelate":
         rows = np.arange(height) * cells.shape[0] // height
-        return cells[rows][:, np.arange(width) * cells.shape[1] // width]
+        blocks: Image = cells[rows][:, np.arange(width) * cells.shape[1] // width]
+        return blocks
     for side in (3 * _CELLS // 2, 3 * _CELLS):  # enlarging in steps rounds off the cells' corners
         cells = resize_linear(cells, side, side)
     return resize_linear(cells, width, height)

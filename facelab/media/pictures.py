@@ -53,9 +53,12 @@ def load_image(path: str | os.PathLike[str]) -> Image:
 
 def load_nonblank(path: str | os.PathLike[str]) -> Image:
     """`load_image`, for work that has nothing to go on in a picture of one flat colour."""
-    image = load_image(path)
+    return require_nonblank(load_image(path), str(path))
+
+
+def require_nonblank(image: Image, name: str) -> Image:
     if is_blank(image):
-        raise InputError(f"{path}: the picture is blank (one flat colour)")
+        raise InputError(f"{name}: the picture is blank (one flat colour)")
     return image
 
 

@@ -35,6 +35,10 @@ def to_rgb(image: Image) -> Image:
     return image.copy() if image.ndim == 3 else cast(Image, cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
 
 
+def mirrored(image: Image) -> Image:
+    return cast(Image, cv2.flip(image, 1))
+
+
 def resize_linear(image: Image, width: int, height: int) -> Image:
     """Bilinear, with no smoothing, and the same bits on every machine."""
     if image.shape[:2] == (height, width):

@@ -1,4 +1,4 @@
-"""The sample pictures, all from the files inside scikit-image's wheel."""
+"""Samples that need no download: the files inside scikit-image's and OpenCV's wheels."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,11 +8,15 @@ import numpy as np
 from facelab.arrays import Image
 
 
+def _package_data(name: str) -> Path:
+    package = find_spec(name)
+    assert package is not None and package.origin is not None
+    return Path(package.origin).parent / "data"
+
+
 def _bundled(name: str) -> Path:
     # By path, because `skimage.data` takes long to import and may reach for the network.
-    package = find_spec("skimage")
-    assert package is not None and package.origin is not None
-    return Path(package.origin).parent / "data" / name
+    return _package_data("skimage") / name
 
 
 PORTRAIT = _bundled("astronaut.png")
@@ -37,6 +41,11 @@ FACE_FREE = tuple(
         "clock_motion.png",
     )
 )
+
+
+def stock_cascades() -> list[Path]:
+    """The cascade files that come with OpenCV 4. OpenCV 5 has none."""
+    return sorted(_package_data("cv2").glob("*.xml"))
 
 
 def lfw_faces() -> Image:

@@ -14,6 +14,7 @@ from facelab.media import samples
 from facelab.media.pictures import PICTURE_SUFFIXES, load_nonblank
 from facelab.media.pixels import resize_area, resize_linear, shrink_to, to_grey
 from facelab.threads import ordered_map
+from facelab.training.augment import centred
 from facelab.training.steps import Progress
 
 MIN_CROPS = 10
@@ -42,6 +43,12 @@ class Dataset:
             if not len(split.crops) or not split.backgrounds:
                 raise InputError("training and validation each need crops and backgrounds")
 
+    def mean_object(self) -> Image:
+        """The mean of the training crops, in the window, with its contrast stretched."""
+        mean = self.training.crops.mean(axis=0)
+        stretched = np.rint(20 + 215 * (mean - mean.min()) / (np.ptp(mean) or 1)).astype(np.uint8)
+        return centred(stretched, self.window, self.object_share)
+
     def summary(self) -> str:
         training, validation = self.training, self.validation
         return (
@@ -61,7 +68,7 @@ def folder_dataset(
     positives: Path, negatives: Path, window: tuple[int, int] | None = None
 ) -> Generator[Progress, None, Dataset]:
     """Read a folder of crops and one of backgrounds. The window takes the crops' usual shape."""
-    crop_paths, background_paths = _pictures_in(positives), _pictures_in(negatives)
+    crop_paths, background_paths = pictures_in(positives), pictures_in(negatives)
     if {path.resolve() for path in crop_paths} & {path.resolve() for path in background_paths}:
         raise InputError(f"{positives} and {negatives} share pictures: keep the two folders apart")
     kept_side = 128 if window is None else round(2 * _CROP_DETAIL * max(window))
@@ -86,7 +93,7 @@ def folder_dataset(
     return _held_out(window, np.stack(resized), backgrounds, (*skipped, *more))
 
 
-def _pictures_in(folder: Path) -> list[Path]:
+def pictures_in(folder: Path) -> list[Path]:
     if paths := files_in(folder, PICTURE_SUFFIXES):
         return paths
     raise InputError(f"{folder}: the folder holds no pictures")

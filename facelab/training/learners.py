@@ -61,8 +61,8 @@ class SampledSearch:
         best = int(np.argmax(gains))
         threshold = float(thresholds[best])
         above = samples.values(rects[best, None])[0] >= threshold
-        means = np.bincount(above, weights * samples.labels, 2)
-        means /= np.bincount(above, weights, 2) + 1e-12
+        totals = np.bincount(above, weights, 2) + 1e-12
+        means = np.bincount(above, weights * samples.labels, 2) / totals
         below_vote, above_vote = means.astype(np.float32).tolist()
         node = Node(as_feature(rects[best]), threshold, (below_vote, above_vote))
         return node, np.where(above, above_vote, below_vote)
@@ -74,7 +74,8 @@ class SampledSearch:
         indices, counts = np.unique(drawn, return_counts=True)
         subset, shares = self._samples.subset(indices), counts / self._DRAWN
 
-        leaders, leading_gains = np.empty((0, 5), np.int32), np.empty(0)
+        leaders: Ints = np.empty((0, 5), np.int32)
+        leading_gains: Floats = np.empty(0)
         fresh = self._space[np.sort(rng.integers(len(self._space), size=self._candidates))]
         for _ in range(1 + self._GENERATIONS):
             gains, _ = subset.rate(rectangles(fresh), shares, least_squares=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from facelab.arrays import Image
 from facelab.cascade.detector import Search
-from facelab.cascade.model import Feature, Node, Rect, Stage
+from facelab.cascade.model import ACCEPT_ALL
 from facelab.cascade.native_detector import NativeDetector
 from facelab.threads import ordered_map
 from facelab.training.augment import view
@@ -16,7 +16,6 @@ from facelab.training.steps import Checkpoint, Progress
 _SCALE_FACTOR = 1.2  # coarser than detection, whose neighbouring levels give near-copies
 _VIEWS_TO_SHARE = 500  # no view gives more than its share of this many, so negatives are varied
 _MOST_LAPS = 48  # over the backgrounds for one stage; further views would only repeat them
-_ACCEPT_ALL = Stage(((Node(Feature((Rect(0, 0, 1, 1),)), 0.0, (0.0, 0.0)),),), 0.0)
 
 
 class Miner:
@@ -29,9 +28,11 @@ class Miner:
         self.false_alarm_rate = 1.0
         """The share of windows that passed in the latest search."""
 
-    def mine(self, model: Checkpoint, wanted: int, budget: float) -> Generator[Progress, None, Image]:
+    def mine(
+        self, model: Checkpoint, wanted: int, budget: float
+    ) -> Generator[Progress, None, Image]:
         """Up to `wanted` windows as (n, h, w), from views of at most `budget` pixels in all."""
-        scanned = model if model.stages else Checkpoint(model.window, (_ACCEPT_ALL,))
+        scanned = model if model.stages else Checkpoint(model.window, (ACCEPT_ALL,))
         detector = NativeDetector(scanned.cascade())
         width, height = model.window
         quota = -(-wanted // min(_VIEWS_TO_SHARE, 2 * len(self._backgrounds)))

@@ -36,13 +36,13 @@ def check_unused(folder: Path) -> None:
 def saved_to(folder: Path, steps: Iterable[Step]) -> Iterator[Step]:
     """Pass the steps on, writing the model after every stage so that stopping loses little."""
     check_unused(folder)
-    folder.mkdir(parents=True, exist_ok=True)
     for step in steps:
         if isinstance(step, StageDone | Finished):
             if isinstance(step, Finished):
                 detector = step.detector
             else:
                 detector = NativeDetector(step.model.cascade())
+            folder.mkdir(parents=True, exist_ok=True)
             for name in MODEL_FILES:
                 save_detector(folder / name, detector)
         yield step

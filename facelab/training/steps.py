@@ -1,4 +1,4 @@
-"""The steps that a training run yields. The window, the command line and the tests all read them."""
+"""The steps of a training run. The window, the command line and the tests all read them."""
 
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -52,10 +52,15 @@ def training_steps(data: Dataset, settings: Settings) -> Iterator[Step]:
                 reason += " The last was perfect or useless, so no other could be chosen."
             break
         if last.false_alarm_rate > _NO_PROGRESS:
-            reason = "Another stage hardly helps. Add more crops, and check the backgrounds for objects."
+            reason = (
+                "Another stage hardly helps. Add more crops, and check the backgrounds for objects."
+            )
             break
         for supply, samples, sums in zip(
-            supplies, (training, validation), (last.round.scores, last.validation_scores), strict=True
+            supplies,
+            (training, validation),
+            (last.round.scores, last.validation_scores),
+            strict=True,
         ):
             fooled = passes(sums[samples.labels < 0], model.stages[-1].threshold)
             supply.negatives = supply.negatives[fooled]
@@ -84,7 +89,7 @@ def _stage(
     learner, loss = _method(training, settings, len(before.stages))
     trees: tuple[Tree, ...] = ()
     for done in islice(boost(learner, training.labels, loss, prior, scores), settings.rounds):
-        below, above = np.float32(done.alpha * np.array(done.hypothesis.votes)).tolist()
+        below, above = (float(np.float32(done.alpha * vote)) for vote in done.hypothesis.votes)
         node = done.hypothesis._replace(votes=(below, above))
         trees += ((node,),)
         validation_scores = validation_scores + validation.votes(node)
