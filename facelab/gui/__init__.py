@@ -1,0 +1,1 @@
+"""The window. Panels hold no mathematics: they draw the steps that the engine yields."""

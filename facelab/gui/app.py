@@ -1,0 +1,68 @@
+"""Starting the application, and keeping its window responsive."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from facelab.files import RESOURCES
+from facelab.gui.theme import theme
+from facelab.gui.warm_up import warm_up
+from facelab.gui.window import MainWindow
+
+
+def run_window(paths: Sequence[Path]) -> int:
+    application = QApplication(sys.argv[:1])
+    window = open_window(application, paths)
+    # Ctrl+C in the terminal closes the window in the ordinary way.
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    return application.exec()
+
+
+def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
+    application.setOrganizationName("facelab")
+    application.setApplicationName("facelab")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "facelab.svg")))
+    font = application.font()
+    font.setPointSizeF(max(font.pointSizeF(), 9.5))
+    application.setFont(font)
+    application.styleHints().colorSchemeChanged.connect(theme.apply)
+    window = MainWindow()
+    window.show()
+    application.processEvents()
+    # The compiler is Python code, and would otherwise keep the GIL for 5 ms at a time from a
+    # window that needs it hundreds of times to paint.
+    sys.setswitchinterval(0.0002)
+    if paths:
+        window.open_paths(paths)
+    else:
+        window.show_panel(window.panel)
+    compiler = window.panel.worker()
+    compiler.submit(warm_up)
+    _collect_garbage_here(window, lambda: compiler.busy)
+    return window
+
+
+def _collect_garbage_here(window: MainWindow, compiling: Callable[[], bool]) -> None:
+    """Collect on the GUI thread only, where Qt objects may be deleted, and in small doses.
+
+    What survives the start is the compiler's and lives for ever. Freezing it keeps it out of
+    later collections, which would otherwise stall the window.
+    """
+
+    def collect() -> None:
+        gc.collect()
+        if compiling():
+            gc.freeze()
+
+    gc.disable()
+    gc.freeze()
+    timer = QTimer(window, interval=400)
+    timer.timeout.connect(collect)
+    timer.start()

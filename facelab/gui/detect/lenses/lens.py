@@ -1,0 +1,76 @@
+"""The plain view of boxes and scores, which the other lenses build on."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from facelab.cascade.survey import Survey
+from facelab.faces.marking import label
+from facelab.gui.detect.pipeline import Finding
+from facelab.gui.theme import SKY
+from facelab.gui.widgets.painting import outline, tag
+from facelab.gui.widgets.picture_view import Drag, PictureView
+
+_MOST_BOXES = 400
+_MOST_LABELS = 40
+
+
+def draw_tracks(painter: QPainter, view: PictureView, finding: Finding, moving: bool) -> None:
+    for rank, track in reversed(list(enumerate(finding.tracks[:_MOST_BOXES]))):
+        box = view.box_on_screen(track.box)
+        outline(painter, box, SKY, dashed=track.missed > 0)
+        if rank < _MOST_LABELS and box.intersects(view.rect()):
+            tag(painter, box.topLeft() - QPointF(1, 0), label(track, moving), SKY)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+class Lens(QObject):
+    title = "Boxes"
+    tip = "The detections and their scores. Click a missed face to ask why."
+    inspector_height = 176
+
+    changed = Signal()  # `study` would now give something else
+    repaint_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inspector: QWidget | None = None
+        self.finding: Finding | None = None
+        self.moving = False
+
+    def study(self) -> Callable[[Survey], Any]:
+        """The work to do off the GUI thread, with this lens's present settings bound to it."""
+        return lambda _: None
+
+    def show(self, finding: Finding, study: Any) -> str:
+        """Take a result, and return the sentence under the picture."""
+        self.finding = finding
+        survey = finding.survey
+        height, width = survey.grey.shape
+        if not survey.window_count:
+            return f"No window of the chosen sizes fits in this {width}×{height} picture."
+        found = counted(len(survey.detections), "detection")
+        return f"{found} among {survey.window_count:,} windows, in {1000 * survey.seconds:.0f} ms."
+
+    def paint(self, painter: QPainter, view: PictureView) -> None:
+        if self.finding:
+            draw_tracks(painter, view, self.finding, self.moving)
+
+    def grab(self, view: PictureView, point: QPointF) -> Drag | None:
+        return None
+
+    def click(self, point: QPointF) -> bool:
+        """Whether the lens had a use for the click."""
+        return False
+
+    def nudge(self, x: int, y: int, shift: bool) -> bool:
+        return False
+
+    def leave(self) -> None:
+        self.finding = None

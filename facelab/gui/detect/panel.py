@@ -1,0 +1,278 @@
+"""The Detect panel."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QHideEvent, QPainter
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from facelab.arrays import Image
+from facelab.cascade.detector import Detector
+from facelab.cascade.loading import MODEL_SUFFIXES
+from facelab.cascade.survey import Survey
+from facelab.faces.marking import MISS_WARNING
+from facelab.gui import dialogs
+from facelab.gui.detect.batch_dialog import MEDIA_KINDS, BatchDialog
+from facelab.gui.detect.controls import DetectControls
+from facelab.gui.detect.feed import Feed
+from facelab.gui.detect.lenses.attention import AttentionLens
+from facelab.gui.detect.lenses.funnel import WindowsLens
+from facelab.gui.detect.lenses.integral import IntegralLens
+from facelab.gui.detect.lenses.lens import Lens, counted, draw_tracks
+from facelab.gui.detect.lenses.slow_scan import SlowScanLens
+from facelab.gui.detect.lenses.why import WhyLens
+from facelab.gui.detect.models import Model, model_from
+from facelab.gui.detect.pipeline import Pipeline, Result
+from facelab.gui.detect.saving import Saving
+from facelab.gui.detect.source_bar import SourceBar
+from facelab.gui.panel import Panel
+from facelab.gui.theme import theme
+from facelab.gui.widgets.basics import button, icon_button, label, row
+from facelab.gui.widgets.controls import Segments
+from facelab.gui.widgets.picture_view import PictureView
+from facelab.media.samples import PORTRAIT
+
+
+class DetectPanel(Panel):
+    title, icon = "Detect", "face-recognition"
+    summary = "Run a cascade, and look inside it."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.result: Result | None = None
+        self._arrivals: deque[float] = deque(maxlen=30)
+        self._pipeline = Pipeline()
+        self.controls = DetectControls()
+        reader, self._analyst, self._model_loader = self.worker(), self.worker(1), self.worker()
+        self.feed = Feed(reader, self._analyse)
+        self.source = SourceBar(self.feed, self.controls)
+        self.saving = Saving(self)
+        self.batch = BatchDialog(self, lambda: self._request)
+        self._build_stage()
+        self._build_controls()
+        self._analyst.produced.connect(self._receive)
+        self._model_loader.produced.connect(self.controls.add_model)
+        for worker in (reader, self._analyst):
+            worker.failed.connect(self.activity.end)
+        self._analyst.failed.connect(self.source.stop)
+        reader.failed.connect(lambda: None if self.feed.latest else self.start())
+        self.source.opening.connect(self._begin_opening)
+        self.source.camera_changed.connect(self._label_views)
+        self.activity.cancelled.connect(self._cancel)
+        theme.changed.connect(self._ask_again)
+
+    def _build_stage(self) -> None:
+        self.why = WhyLens()
+        self.lenses = (
+            Lens(),
+            WindowsLens(),
+            AttentionLens(),
+            self.why,
+            SlowScanLens(),
+            IntegralLens(),
+        )
+        self.lens_choice = Segments("View", *((x.title, x, x.tip) for x in self.lenses))
+        self.lens = self.lens_choice.value
+        self.lens_choice.changed.connect(self._change_lens)
+        self.view, self.rival_view = PictureView("Picture"), PictureView("The second model")
+        self.view.overlay = lambda painter, view: self.lens.paint(painter, view)
+        self.view.grab_at = lambda point: self.lens.grab(self.view, point)
+        self.view.nudge = lambda *keys: self.lens.nudge(*keys)
+        self.view.clicked.connect(self._click)
+        self.rival_view.overlay = self._paint_rival
+        self.rival_view.hide()
+        self.view.view_changed.connect(partial(self.rival_view.look_like, self.view))
+        self.rival_view.view_changed.connect(partial(self.view.look_like, self.rival_view))
+        self._inspectors = QStackedWidget()
+        self._inspectors.hide()
+        for lens in self.lenses:
+            lens.changed.connect(self._ask_again)
+            lens.repaint_wanted.connect(self.view.update)
+            if lens.inspector:
+                self._inspectors.addWidget(lens.inspector)
+        self.stage.addWidget(row(self.lens_choice, QWidget(), stretch=(0, 1)))
+        self.stage.addWidget(row(self.view, self.rival_view, spacing=8), 1)
+        for widget in (self.caption_row, self._inspectors, self.source.transport):
+            self.stage.addWidget(widget)
+
+    def _build_controls(self) -> None:
+        controls, saving = self.controls, self.saving
+        self.add_section(
+            "Source",
+            row(self.source.camera_button, controls.camera, stretch=(1, 1)),
+            row(
+                button(
+                    "Open…", "folder-open-outline", "Open a picture or video.", self.ask_to_open
+                ),
+                button("Sample", "image-outline", "Show the sample picture.", self.start),
+            ),
+        )
+        tip = "Open a facelab model or an OpenCV cascade."
+        open_model = icon_button("Open a model", "folder-open-outline", tip, self._ask_model)
+        self.add_section(
+            "Model", row(controls.model, open_model, stretch=(1,)), controls.rival, *controls.search
+        )
+        self.miss_warning = label(MISS_WARNING, "faint", wrap=True)
+        tip = "Detect in whole folders and videos, to tables, marked copies or crops."
+        many = button("Many files…", "folder-multiple-outline", tip, lambda: self.batch.choose([]))
+        self.add_section(
+            "Show and save",
+            row(controls.hiding, controls.mirror, stretch=(1,), spacing=14),
+            self.miss_warning,
+            row(saving.snapshot_button, saving.record_button, stretch=(1, 1)),
+            row(saving.video_button, many, stretch=(1, 1)),
+        )
+        self.add_advanced(*controls.advanced)
+        self.remember(*controls.remembered, controls.camera)
+        for control in (*controls.remembered, controls.model, controls.rival):
+            control.changed.connect(self._ask_again)
+        self._ask_again()
+
+    def start(self) -> None:
+        self.source.open(PORTRAIT)
+
+    def accepts(self, paths: Sequence[Path]) -> bool:
+        return True
+
+    def ask_to_open(self) -> None:
+        kinds = MEDIA_KINDS | {"Models": MODEL_SUFFIXES}
+        self.open_paths(dialogs.ask_files(self, "Open a picture or a video", kinds))
+
+    def _ask_model(self) -> None:
+        for path in dialogs.ask_files(self, "Open a model", {"Models": MODEL_SUFFIXES}):
+            self._open_model(path)
+            self.opened.emit([path])
+
+    def _open_model(self, path: Path) -> None:
+        self.banner.hide()
+        self._model_loader.compute(partial(model_from, path))
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        media = [path for path in paths if path.suffix.lower() not in MODEL_SUFFIXES]
+        if len(media) == 1 and not media[0].is_dir():
+            self.source.open(media[0])
+        elif media:
+            self.batch.choose(media)
+        for path in [path for path in paths if path not in media][-1:]:
+            self._open_model(path)
+        if 0 < len(paths) <= 2:
+            self.opened.emit(list(paths))
+
+    def paste(self, image: Image) -> None:
+        self.source.open(image)
+
+    def use_detector(self, name: str, detector: Detector) -> None:
+        self.controls.add_model(Model(name, detector))
+
+    def _begin_opening(self, activity: str) -> None:
+        if self.feed.latest:
+            self.banner.hide()
+        if self.result is None:
+            self.caption.setText(
+                "Looking… The very first time, the kernels take a moment to compile."
+            )
+        self._analyst.cancel()
+        self._arrivals.clear()
+        self.activity.report(activity)
+
+    def _cancel(self) -> None:
+        self.source.stop()
+        self._analyst.cancel()
+        self.caption.setText("Cancelled. A larger smallest size makes the scan much faster.")
+
+    def _change_lens(self) -> None:
+        self.lens.leave()
+        self.lens = self.lens_choice.value
+        self._inspectors.setVisible(self.lens.inspector is not None)
+        if self.lens.inspector:
+            self._inspectors.setCurrentWidget(self.lens.inspector)
+            self._inspectors.setFixedHeight(self.lens.inspector_height)
+        self._ask_again()
+
+    def _click(self, point: QPointF) -> None:
+        if not self.lens.click(point):
+            self.lens_choice.set_value(self.why)
+            self.why.click(point)
+
+    def _ask_again(self) -> None:
+        self._request = self.controls.request(partial(_studied, self.lens, self.lens.study()))
+        self.miss_warning.setVisible(self._request.hiding_style is not None)
+        if self.feed.latest:
+            self._analyse()
+
+    def _analyse(self) -> None:
+        """The feed calls this on its own thread, so frames never wait for the window."""
+        self._analyst.submit(self._analyse_latest, interrupt=False)
+
+    def _analyse_latest(self) -> Iterator[float | Result]:
+        assert self.feed.latest is not None
+        return self._pipeline.run(self.feed.latest, self._request)
+
+    def _receive(self, result: float | Result) -> None:
+        if not isinstance(result, Result):
+            if not self.source.live:
+                self.activity.report("Scanning", result, 1)
+            return
+        self.activity.end()
+        if not self.result or self.result.shot is not result.shot:
+            self._arrivals.append(time.monotonic())
+        self.result = result
+        self.saving.take(result)
+        self.source.follow(result.shot)
+        self.rival_view.setVisible(len(result.findings) > 1)
+        for view, finding in zip((self.view, self.rival_view), result.findings, strict=False):
+            view.show_picture(finding.picture)
+        self._label_views()
+        lens, study = result.study
+        if lens is self.lens:
+            lens.moving = result.shot.origin.rate > 0
+            self.caption.setText(lens.show(result.findings[0], study) + self._pace())
+
+    def _pace(self) -> str:
+        times = self._arrivals
+        if self.lens is not self.lenses[0]:
+            return ""
+        if not self.source.live:
+            return " Click anywhere to ask why."
+        return (
+            f" {(len(times) - 1) / (times[-1] - times[0]):.0f} frames/s." if len(times) > 3 else ""
+        )
+
+    def _label_views(self) -> None:
+        if not (result := self.result):
+            return
+        on_air = "● Camera on  " * self.source.camera_on + "● Recording  " * self.saving.recording
+        self.view.badge = on_air + result.shot.origin.name
+        if len(result.findings) > 1:
+            for view, finding in zip((self.view, self.rival_view), result.findings, strict=True):
+                found = counted(len(finding.survey.detections), "detection")
+                timing = f"{1000 * finding.survey.seconds:.1f} ms"
+                view.badge = (
+                    f"{on_air * (view is self.view)}{finding.model.name}: {found}, {timing}"
+                )
+        self.view.update()
+
+    def _paint_rival(self, painter: QPainter, view: PictureView) -> None:
+        if self.result:
+            draw_tracks(painter, view, self.result.findings[-1], self.result.shot.origin.rate > 0)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A camera must not stay on where the user cannot see that it is."""
+        if not event.spontaneous() and self.source.live:
+            self.source.stop()
+
+    def shut_down(self) -> None:
+        self.saving.stop_recording()
+        self.batch.close()
+        super().shut_down()
+        self.feed.close_file()
+
+
+def _studied(lens: Lens, study: Callable[[Survey], Any], survey: Survey) -> tuple[Lens, Any]:
+    """A study with the lens that it is meant for, which may no longer be the one on show."""
+    return lens, study(survey)

@@ -1,0 +1,1 @@
+"""The Match panel: Harris points, correlation and RANSAC on two pictures."""

@@ -1,0 +1,85 @@
+"""The cards under the pictures: one for each step, and one for the match under the pointer."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
+
+from facelab.gui.theme import theme
+from facelab.gui.widgets.basics import Card, ElidedLabel, label, row
+from facelab.gui.widgets.controls import Toggle
+from facelab.gui.widgets.feature_art import draw_window
+from facelab.gui.widgets.painting import to_qimage
+from facelab.twoview.pair import Pair
+
+
+class StepCard(QFrame):
+    """A step's switch, its count and its time."""
+
+    def __init__(self, title: str, tip: str) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.layer = Toggle(title, tip, on=True)
+        self.layer.box.setStyleSheet("font-weight: 600")
+        self.count = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.count.setProperty("role", "caption")
+        self.count.setMinimumWidth(120)
+        self.time = ElidedLabel(role="faint")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 6, 10, 6)
+        layout.setSpacing(2)
+        for widget in (self.layer, self.count, self.time):
+            layout.addWidget(widget, widget is self.count)
+
+
+def fill_steps(cards: tuple[StepCard, StepCard, StepCard], pair: Pair) -> None:
+    colours, inliers = theme.colours, int(pair.fit.inliers.sum())
+    counts = (
+        f"<b>{len(pair.corners1):,}</b> on the left<br><b>{len(pair.corners2):,}</b> on the right",
+        f"<b>{len(pair.matches):,}</b> matches,<br>best both ways",
+        f'<span style="color:{colours.positive}">●</span> <b>{inliers:,}</b> inliers<br>'
+        f'<span style="color:{colours.negative}">✕</span> <b>{len(pair.matches) - inliers:,}</b>'
+        " outliers",
+    )
+    notes = "", "", f", {pair.fit.trials:,} trials"
+    for card, count, seconds, note in zip(cards, counts, pair.seconds.values(), notes, strict=True):
+        card.count.setText(count)
+        card.time.setText(f"{1000 * seconds:.1f} ms{note}")
+
+
+class _Patches(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.images: list[QImage] = []
+        self.setFixedSize(182, 88)
+        self.setAccessibleName("The two patches")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for index, image in enumerate(self.images):
+                draw_window(painter, QRectF(94 * index, 0, 88, 88), image, smooth=False)
+
+
+class PatchCard(Card):
+    def __init__(self) -> None:
+        self.patches, self.verdict = _Patches(), label()
+        self.verdict.setMinimumWidth(118)
+        super().__init__("", row(self.patches, self.verdict, stretch=(0, 1), spacing=10))
+
+    def show_match(self, pair: Pair, match: int | None) -> None:
+        """Without a match, the one that correlates best stands in."""
+        self.patches.images = []
+        self.patches.update()
+        if not len(pair.matches):
+            self.heading.setText("Patches")
+            self.verdict.setText("No matches")
+            return
+        hovered = match is not None
+        match = int(np.argmax(pair.matches.scores)) if match is None else match
+        self.heading.setText("This match's patches" if hovered else "Best match (hover for others)")
+        self.patches.images = [to_qimage(np.rint(p).astype(np.uint8)) for p in pair.patches(match)]
+        lines = [f"Correlation {pair.matches.scores[match]:.3f}"]
+        if pair.fit.matrix is not None:
+            lines.append("Inlier" if pair.fit.inliers[match] else "Outlier")
+            lines.append(f"Off by {pair.fit.residuals[match]:.2f} px")
+        self.verdict.setText("\n".join(lines))

@@ -1,0 +1,124 @@
+"""What all panels share: a stage with a sentence under it, controls beside it, and workers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from facelab.arrays import Image
+from facelab.gui.jobs import Worker
+from facelab.gui.widgets.basics import button, column, label, row
+from facelab.gui.widgets.controls import Control, Fold
+from facelab.gui.widgets.notices import Activity, Banner
+from facelab.gui.widgets.transport import Transport
+
+
+class Panel(QWidget):
+    title: str
+    icon: str
+    summary: str
+
+    opened = Signal(list)  # paths that belong among the recent files
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.banner, self.activity = Banner(), Activity()
+        self.caption = label(role="caption", wrap=True)
+        self.caption.setAccessibleName("What is shown")
+        self.caption.setMinimumHeight(26)
+        self.caption_row = row(self.caption, self.activity, stretch=(1,))
+        self.stage = QVBoxLayout()
+        self.stage.setContentsMargins(12, 10, 12, 10)
+        self.stage.setSpacing(8)
+        self.stage.addWidget(self.banner)
+        self.drop_target: QWidget | None = None
+        """The widget under the pointer, while something is being dropped."""
+        self._remembered: list[Control] = []
+        self._workers: list[Worker] = []
+
+        side = QWidget()
+        side.setObjectName("controls")
+        self._side = QVBoxLayout(side)
+        self._side.setContentsMargins(14, 10, 14, 10)
+        self._side.setSpacing(14)
+        heading = label(self.title, "title"), label(self.summary, "faint", wrap=True)
+        self._side.addWidget(column(*heading, spacing=2))
+        self._side.addStretch()
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setObjectName("controlColumn")
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setFixedWidth(max(280, 18 * self.fontMetrics().height()))
+        scroller.setWidget(side)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(self.stage, 1)
+        layout.addWidget(scroller)
+
+    def add_section(self, title: str, *widgets: QWidget) -> QWidget:
+        section = column(*[label(title, "heading")] * bool(title), *widgets)
+        self._side.insertWidget(self._side.count() - 1, section)
+        return section
+
+    def add_advanced(self, *widgets: QWidget) -> Fold:
+        tip = "Put this panel's settings back to their defaults."
+        fold = Fold("Advanced", *widgets, button("Reset settings", "restore", tip, self.reset))
+        self.add_section("", fold)
+        return fold
+
+    def worker(self, backlog: int = 64) -> Worker:
+        """A thread whose errors show in this panel, and which ends with it."""
+        worker = Worker(self, backlog)
+        worker.failed.connect(self.banner.say)
+        self._workers.append(worker)
+        return worker
+
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self._workers)
+
+    def remember(self, *controls: Control) -> None:
+        """Restore these controls to where the user last left them."""
+        self._remembered += controls
+        for control in controls:
+            stored = QSettings().value(self._key(control), control.position, int)
+            control.move_to(stored if isinstance(stored, int) else control.position)
+
+    def reset(self) -> None:
+        for control in self._remembered:
+            control.move_to(control.default_position)
+
+    def _key(self, control: Control) -> str:
+        return f"{self.title}/{control.objectName()}"
+
+    def shut_down(self) -> None:
+        for control in self._remembered:
+            QSettings().setValue(self._key(control), control.position)
+        for transport in self.findChildren(Transport):
+            transport.set_playing(False)
+        for worker in self._workers:
+            worker.cancel()
+        for worker in self._workers:
+            worker.shut_down()
+
+    def active_transport(self) -> Transport | None:
+        """The one that Space, comma and full stop drive."""
+        return next((t for t in reversed(self.findChildren(Transport)) if t.isVisible()), None)
+
+    def start(self) -> None:
+        """Show the sample and its result."""
+        raise NotImplementedError
+
+    def ask_to_open(self) -> None:
+        raise NotImplementedError
+
+    def accepts(self, paths: Sequence[Path]) -> bool:
+        raise NotImplementedError
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        raise NotImplementedError
+
+    def paste(self, image: Image) -> None:
+        self.banner.say("Paste pictures into Match or Detect.")

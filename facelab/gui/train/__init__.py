@@ -1,0 +1,1 @@
+"""The Train panel: AdaBoost choosing rectangle features."""

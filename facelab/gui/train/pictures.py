@@ -1,0 +1,93 @@
+"""The round's feature on the mean face, and the samples that now weigh most."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from facelab.cascade.model import Feature
+from facelab.gui.theme import theme
+from facelab.gui.widgets.basics import explain
+from facelab.gui.widgets.feature_art import draw_feature, draw_window, fitted
+from facelab.gui.widgets.painting import to_qimage
+from facelab.training.report import HEAVIEST, Heaviest
+
+
+class FeatureView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.backdrop = QImage()
+        self.feature: Feature | None = None
+        self.setMinimumSize(80, 80)
+        tip = "The feature's value is the sum under white less the sum under black."
+        explain(self, "The chosen feature, over the mean of the crops", tip)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.backdrop.isNull():
+            return
+        window = self.backdrop.width(), self.backdrop.height()
+        box = fitted(window, QRectF(self.rect()).adjusted(2, 2, -2, -2))
+        with QPainter(self) as painter:
+            draw_window(painter, box, self.backdrop)
+            if self.feature:
+                draw_feature(painter, box, window[0], self.feature)
+
+
+class HeaviestView(QWidget):
+    """Thumbnails of each class's heaviest samples. Pointing at one says why it is heavy."""
+
+    asked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups: list[tuple[str, str, Heaviest]] = []  # name, colour, samples
+        self.setMinimumSize(120, 110)
+        explain(self, "The heaviest samples", "The next feature must get these right. Click one.")
+
+    def _layout(self) -> list[tuple[QRectF, list[QRectF]]]:
+        """For each group, the place of its name and of its thumbnails."""
+        half, line = self.height() / 2, self.fontMetrics().height() + 1
+        places = []
+        for index, (_, _, heaviest) in enumerate(self.groups):
+            height, width = heaviest.windows.shape[1:]
+            columns = HEAVIEST // 2
+            scale = min(self.width() / columns / width, (half - line - 2) / 2 / height)
+            w, h, top = width * scale, height * scale, index * half
+            cells = [
+                QRectF(k % columns * w, top + line + k // columns * h, w - 2, h - 2)
+                for k in range(len(heaviest.windows))
+            ]
+            places.append((QRectF(0, top, self.width(), line), cells))
+        return places
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for (name, colour, heaviest), (title, cells) in zip(
+                self.groups, self._layout(), strict=True
+            ):
+                painter.setPen(QColor(getattr(theme.colours, colour)))
+                text = f"{name}, up to {heaviest.weights.max():,.1f}× mean"
+                painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, text)
+                for cell, window in zip(cells, heaviest.windows, strict=True):
+                    draw_window(painter, cell, to_qimage(window))
+
+    def _story(self, point: QPointF) -> str:
+        for (_, colour, heaviest), (_, cells) in zip(self.groups, self._layout(), strict=True):
+            for cell, weight, score in zip(cells, heaviest.weights, heaviest.scores, strict=True):
+                if cell.contains(point):
+                    right = (score >= 0) == (colour == "positive")
+                    verdict = "right, but not by much" if right else "the wrong sign"
+                    return (
+                        f"This sample weighs {weight:,.1f} times the mean, because the vote on it "
+                        f"so far is {score:+.2f}: {verdict}."
+                    )
+        return ""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if story := self._story(event.position()):
+            self.asked.emit(story)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (story := self._story(QPointF(event.pos()))):
+            QToolTip.showText(event.globalPos(), f"<p>{story}</p>", self)
+            return True
+        return super().event(event)

@@ -1,0 +1,49 @@
+"""Compiling the kernels ahead of need, by running each panel's work on a tiny input.
+
+A panel's first job calls its own part too, so that the times it shows never include compiling.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from facelab.arrays import Image
+from facelab.cascade.grouping import group_by_neighbours
+from facelab.cascade.model import ACCEPT_ALL, Cascade
+from facelab.cascade.native_detector import NativeDetector
+from facelab.cascade.probe import trace
+from facelab.cascade.survey import survey
+from facelab.training.learners import ExactSearch
+from facelab.training.samples import Samples
+from facelab.twoview.pair import match_images
+
+_TINY = NativeDetector(Cascade(4, 4, (ACCEPT_ALL,), min_deviation=1))
+
+
+def _noise(side: int) -> Image:
+    return np.random.default_rng(0).integers(0, 256, (side, side), np.uint8)
+
+
+@cache
+def warm_matcher() -> None:
+    match_images(_noise(120), _noise(120)[2:], max_points=40)
+
+
+@cache
+def warm_scanner() -> None:
+    found = _TINY.detect(_noise(8), min_score=-np.inf)
+    group_by_neighbours(found.boxes, np.ones(len(found)), 1)
+
+
+def warm_up() -> Iterator[object]:
+    """Yields between kernels, so that closing the window need not wait for them all."""
+    labels = np.array([1.0, -1.0])
+    warm_scanner()
+    yield None
+    yield ExactSearch(Samples.of(_noise(6)[:3].reshape(2, 3, 3), labels)).fit(np.full(2, 0.5))
+    warm_matcher()
+    scanned = yield from survey(_TINY, _noise(8), _TINY.defaults)
+    yield scanned.funnel
+    yield scanned.attention()
+    yield trace(_TINY.cascade, _noise(4))

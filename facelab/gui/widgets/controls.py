@@ -1,0 +1,220 @@
+"""The controls that stand beside a picture. Each has a value, a default and a tool tip."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from facelab.gui.theme import set_icon
+from facelab.gui.widgets.basics import column, explain, label, row
+
+Value = TypeVar("Value")
+
+
+class Control(QWidget):
+    """Its place among its possible values is one integer, which is what gets remembered."""
+
+    changed = Signal()
+
+    def __init__(self, name: str, content: QWidget) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.default_position = 0
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(content)
+
+    @property
+    def position(self) -> int:
+        raise NotImplementedError
+
+    def move_to(self, position: int) -> None:
+        raise NotImplementedError
+
+
+class Slider(Control):
+    """Steps through `values`, so that every stop is a round number."""
+
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        values: list[Any],
+        default: float,
+        show: str | Callable[[Any], str] = "{:g}",
+    ) -> None:
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.readout = label(role="faint")
+        heading = row(label(name), self.readout, stretch=(1,))
+        super().__init__(name, column(heading, self.slider, spacing=0))
+        self._show = show.format if isinstance(show, str) else show
+        explain(self.slider, name, tip)
+        self.setToolTip(self.slider.toolTip())
+        self.slider.setPageStep(max(1, len(values) // 10))
+        self.slider.valueChanged.connect(self._moved)
+        self.offer(values, default)
+        self.default_position = self.position
+
+    def offer(self, values: list[Any], value: float) -> None:
+        """Change the stops, without a signal."""
+        self._values = values
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(values) - 1)
+            self.set_value(value)
+        self.readout.setText(self._show(self.value))
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.position]
+
+    def set_value(self, value: float) -> None:
+        self.move_to(min(range(len(self._values)), key=lambda i: abs(self._values[i] - value)))
+
+    @property
+    def position(self) -> int:
+        return self.slider.value()
+
+    def move_to(self, position: int) -> None:
+        self.slider.setValue(position)
+
+    def _moved(self) -> None:
+        self.readout.setText(self._show(self.value))
+        self.changed.emit()
+
+
+def steps(first: float, last: float, step: float) -> list[Any]:
+    return [round(first + index * step, 6) for index in range(round((last - first) / step) + 1)]
+
+
+def round_numbers(first: float, last: float) -> list[Any]:
+    """10, 12, 15, 20, 25, ...: stops that are about evenly spaced on a logarithmic scale."""
+    digits = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
+    powers = range(max(0, math.floor(math.log10(first)) - 1), math.ceil(math.log10(last)))
+    return [n for power in powers for digit in digits if first <= (n := digit * 10**power) <= last]
+
+
+class Toggle(Control):
+    def __init__(self, name: str, tip: str, on: bool = False) -> None:
+        self.box = QCheckBox(name)
+        super().__init__(name, self.box)
+        explain(self.box, name, tip)
+        self.box.setChecked(on)
+        self.default_position = self.position
+        self.box.toggled.connect(self.changed)
+
+    @property
+    def value(self) -> bool:
+        return self.box.isChecked()
+
+    @property
+    def position(self) -> int:
+        return int(self.value)
+
+    def move_to(self, position: int) -> None:
+        self.box.setChecked(bool(position))
+
+
+class Choice(Control, Generic[Value]):
+    """A drop-down list."""
+
+    def __init__(
+        self, name: str, tip: str, options: Mapping[str, Value], named: bool = True
+    ) -> None:
+        self.box = QComboBox()
+        super().__init__(name, row(label(name), self.box, stretch=(0, 1)) if named else self.box)
+        explain(self.box, name, tip)
+        self.box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.box.setMinimumContentsLength(3)
+        self._values = list(options.values())
+        self.box.addItems(list(options))
+        self.box.currentIndexChanged.connect(self.changed)
+
+    @property
+    def value(self) -> Value:
+        return self._values[self.position]
+
+    def set_value(self, value: Value) -> None:
+        self.move_to(self._values.index(value))
+
+    def add(self, text: str, value: Value) -> None:
+        self._values.append(value)
+        self.box.addItem(text)
+
+    @property
+    def position(self) -> int:
+        return self.box.currentIndex()
+
+    def move_to(self, position: int) -> None:
+        if 0 <= position < len(self._values):
+            self.box.setCurrentIndex(position)
+
+
+class Segments(Control, Generic[Value]):
+    """A few choices side by side. Each option is its text, its value and its tool tip."""
+
+    def __init__(self, name: str, *options: tuple[str, Value, str]) -> None:
+        self.buttons = {text: QPushButton(text) for text, _, _ in options}
+        super().__init__(name, row(*self.buttons.values(), spacing=4))
+        self._values = [value for _, value, _ in options]
+        self._group = QButtonGroup(self)
+        for index, (text, _, tip) in enumerate(options):
+            segment = self.buttons[text]
+            explain(segment, text, tip)
+            segment.setCheckable(True)
+            segment.setChecked(index == 0)
+            self._group.addButton(segment, index)
+        self._group.idToggled.connect(lambda _, on: self.changed.emit() if on else None)
+
+    @property
+    def value(self) -> Value:
+        return self._values[self.position]
+
+    def set_value(self, value: Value) -> None:
+        self.move_to(self._values.index(value))
+
+    @property
+    def position(self) -> int:
+        return self._group.checkedId()
+
+    def move_to(self, position: int) -> None:
+        if 0 <= position < len(self._values):
+            self._group.button(position).setChecked(True)
+
+
+class Fold(QWidget):
+    """Controls that stay out of the way until their heading is clicked."""
+
+    def __init__(self, title: str, *widgets: QWidget) -> None:
+        super().__init__()
+        self.heading = QToolButton()
+        self.heading.setText(title)
+        self.heading.setProperty("role", "fold")
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setCheckable(True)
+        explain(self.heading, title, "Show or hide these settings.")
+        self._body = column(*widgets, spacing=8)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.heading)
+        layout.addWidget(self._body)
+        self.heading.toggled.connect(self._open)
+        self._open(False)
+
+    def _open(self, opened: bool) -> None:
+        set_icon(self.heading, "chevron-down" if opened else "chevron-right")
+        self._body.setVisible(opened)

@@ -1,0 +1,110 @@
+"""A pyqtgraph plot with a title, axis names and a legend, in the window's colours."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from facelab.gui.theme import faded, theme
+from facelab.gui.widgets.basics import Card, explain
+
+_STYLES = {
+    "solid": (Qt.PenStyle.SolidLine, "━"),
+    "dashed": (Qt.PenStyle.DashLine, "╍╍"),
+    "dotted": (Qt.PenStyle.DotLine, "┅"),
+}
+
+
+class Plot(Card):
+    """Its items live as long as it does, and are fed new data. Colours are `Colours` fields."""
+
+    clicked = Signal(float)  # the x that was clicked
+
+    def __init__(self, title: str, x_name: str, y_name: str, tip: str) -> None:
+        self.canvas = pg.PlotWidget(enableMenu=False)
+        # Outside the plot, where it can never cover the data.
+        self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        super().__init__(title, self.canvas, self.legend)
+        explain(self, title, tip)
+        self.legend.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._names = {"bottom": x_name, "left": y_name}
+        self._series: dict[Any, tuple[str, str, str]] = {}
+        self.item = self.canvas.getPlotItem()
+        self.item.hideButtons()
+        self.item.setMouseEnabled(False, False)
+        self.item.disableAutoRange()
+        self.canvas.setAntialiasing(True)
+        self.canvas.setMinimumSize(120, 80)
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.scene().sigMouseClicked.connect(self._report_click)
+        small = self.font()
+        small.setPointSizeF(0.88 * small.pointSizeF())
+        self.legend.setFont(small)
+        for side in self._names:
+            axis = self.item.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickFont=small, tickLength=3, maxTickLevel=0, maxTextLevel=0)
+            axis.label.setFont(small)
+        self.item.getAxis("bottom").setHeight(2 * self.legend.fontMetrics().height() + 4)
+        self.item.layout.setContentsMargins(0, 8, 10, 2)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def curve(self, name: str, colour: str, style: str = "solid") -> Any:
+        return self._add(pg.PlotCurveItem(antialias=True), name, colour, style)
+
+    def bars(self, name: str, colour: str, style: str = "solid") -> Any:
+        """A filled histogram. Feed it the edges and the heights."""
+        item = pg.PlotCurveItem([0, 0], [0], stepMode="center", fillLevel=0)
+        return self._add(item, name, colour, style)
+
+    def marker(self, name: str, colour: str, style: str = "dashed", angle: int = 90) -> Any:
+        return self._add(pg.InfiniteLine(angle=angle), name, colour, style)
+
+    def dots(self, name: str, colour: str) -> Any:
+        return self._add(pg.ScatterPlotItem(size=9), name, colour, "solid")
+
+    def rename(self, item: Any, name: str) -> None:
+        self._series[item] = name, *self._series[item][1:]
+        self._restyle()
+
+    def set_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        self.item.setRange(xRange=x, yRange=y, padding=0.015)
+
+    def set_ticks(self, side: str, ticks: dict[float, str] | None) -> None:
+        self.item.getAxis(side).setTicks(ticks and [list(ticks.items())])
+
+    def _add(self, item: Any, name: str, colour: str, style: str) -> Any:
+        self.item.addItem(item)
+        self._series[item] = name, colour, style
+        self._restyle()
+        return item
+
+    def _restyle(self) -> None:
+        colours = theme.colours
+        self.canvas.setBackground(colours.card)
+        for side, name in self._names.items():
+            axis = self.item.getAxis(side)
+            axis.setPen(colours.line)
+            axis.setTextPen(colours.faint)
+            axis.setLabel(name, color=colours.faint)
+        keys = []
+        for item, (name, role, style) in self._series.items():
+            colour = getattr(colours, role)
+            line, key = _STYLES[style]
+            item.setPen(pg.mkPen(colour, width=1.6, style=line))
+            if isinstance(item, pg.ScatterPlotItem):
+                item.setBrush(colour)
+                key = "●"
+            elif isinstance(item, pg.PlotCurveItem) and item.opts["fillLevel"] is not None:
+                item.setBrush(faded(colour, 0.28))
+            if name:
+                keys.append(f'<span style="color:{colour}">{key}</span> {name}')
+        self.legend.setText(" &nbsp;".join(keys))
+        self.legend.setVisible(bool(keys))
+
+    def _report_click(self, event: Any) -> None:
+        self.clicked.emit(self.item.vb.mapSceneToView(event.scenePos()).x())
