@@ -165,6 +165,20 @@ def lane(_: Any, value: Any, index: Any) -> Any:
 
 
 @_primitive
+def permute(_: Any, value: Any, picks: Any) -> Any:
+    """`value[picks % WIDTH]`. LLVM turns this pattern into one shuffle where there is one."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        result, chosen = args[0], builder.and_(args[1], args[1].type([WIDTH - 1] * WIDTH))
+        for index in map(_I32, range(WIDTH)):
+            element = builder.extract_element(args[0], builder.extract_element(chosen, index))
+            result = builder.insert_element(result, element, index)
+        return result
+
+    return value(value, picks), emit
+
+
+@_primitive
 def to_bits(_: Any, mask: Any) -> Any:
     """A mask as an integer, with lane 0 in the lowest bit."""
 

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.model import Cascade
-from facelab.cascade.scan import Band, Level, Resampler, scan_levels
+from facelab.cascade.scan import Band, Level, Sources, scan_levels
 from facelab.errors import InputError
 from facelab.media.pixels import to_grey
 
@@ -36,9 +37,12 @@ class Search:
             raise InputError(f"the scale factor must be from 1.001 to 100, not {self.scale_factor}")
         if not self.min_neighbors >= 0:
             raise InputError(f"min_neighbors must be 0 or more, not {self.min_neighbors}")
-        for size in (self.min_size, self.max_size):
+        for name in ("min_size", "max_size"):
+            size = getattr(self, name)
             if np.shape(size) not in ((), (2,)) or not all(0 <= s < 1e9 for s in np.ravel(size)):
                 raise InputError(f"a size must be a width or (width, height) in pixels, not {size}")
+            if np.ndim(size):  # a list would not be hashable
+                object.__setattr__(self, name, tuple(size))
         if math.isnan(self.min_score):
             raise InputError("the least score must be a number")
 
@@ -95,7 +99,7 @@ class Detector(ABC):
         """Every window's fate, smallest windows first."""
         if max(grey.shape) > MAX_SIDE:
             raise InputError(f"a picture's sides may be at most {MAX_SIDE:,} pixels")
-        return scan_levels(self.cascade, self.levels(grey.shape, search), self.resampler(grey))
+        return scan_levels(self.cascade, _levels(self, grey.shape, search), self.sources(grey))
 
     def merge(
         self, windows: Ints, margins: Floats, shape: tuple[int, ...], search: Search
@@ -119,11 +123,17 @@ class Detector(ABC):
         """The pyramid for a picture of `shape`. Every level holds at least one window."""
 
     @abstractmethod
-    def resampler(self, grey: Image) -> Resampler: ...
+    def sources(self, grey: Image) -> Sources: ...
 
     @abstractmethod
     def _group(self, windows: Ints, margins: Floats, search: Search) -> tuple[Ints, Floats]:
         """Boxes and their scores."""
+
+
+@lru_cache(maxsize=4)
+def _levels(detector: Detector, shape: tuple[int, ...], search: Search) -> tuple[Level, ...]:
+    """Remembered, because a video asks for the same pyramid at every frame."""
+    return tuple(detector.levels(shape, search))
 
 
 def accepted_windows(bands: Iterable[Band]) -> tuple[Ints, Floats]:

@@ -9,10 +9,10 @@ import numpy as np
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.detector import Detector, Search, as_pair
 from facelab.cascade.grouping import merge_by_score
-from facelab.cascade.scan import Level, Resampler
+from facelab.cascade.resample import resampled
+from facelab.cascade.scan import Level, Sources
 from facelab.errors import InputError
 from facelab.media.pictures import MAX_PIXELS
-from facelab.media.pixels import pad, resize_linear
 
 STEP = 2
 MAX_ENLARGEMENT = 3
@@ -33,18 +33,18 @@ class NativeDetector(Detector):
     def at_sensitivity(self, sensitivity: float) -> Search:
         return self.defaults.but(min_score=self.defaults.min_score - sensitivity)
 
-    def resampler(self, grey: Image) -> Resampler:
+    def sources(self, grey: Image) -> Sources:
         """Each level comes from the nearest halving above it, which averages noise away."""
         halvings = [grey]
 
-        def resample(level: Level) -> Image:
+        def source(level: Level) -> Image:
             wanted = max(0, int(math.log2(min(level.scale))))
             while len(halvings) <= wanted:
-                height, width = halvings[-1].shape
-                halvings.append(resize_linear(halvings[-1], width // 2, height // 2))
-            return pad(resize_linear(halvings[wanted], *level.size), level.margin)
+                size = halvings[-1].shape[1] // 2, halvings[-1].shape[0] // 2
+                halvings.append(resampled(halvings[-1], size, (0, 0, *size)))
+            return halvings[wanted]
 
-        return resample
+        return source
 
     def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
         """The first level's boxes have exactly the least size, even if that means enlarging."""

@@ -9,8 +9,7 @@ import numpy as np
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.detector import Detector, Search, as_pair
 from facelab.cascade.grouping import group_by_neighbours
-from facelab.cascade.scan import Level, Resampler
-from facelab.media.pixels import resize_linear
+from facelab.cascade.scan import Level, Sources
 
 MIN_DEVIATION = 10.0
 _STRIPE_COLUMNS = 32
@@ -24,8 +23,8 @@ class OpenCvDetector(Detector):
         neighbours = round(self.defaults.min_neighbors * 1.7**-sensitivity)
         return self.defaults.but(min_neighbors=max(1, neighbours))
 
-    def resampler(self, grey: Image) -> Resampler:
-        return lambda level: resize_linear(grey, *level.size)
+    def sources(self, grey: Image) -> Sources:
+        return lambda _: grey
 
     def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
         stripes = 0

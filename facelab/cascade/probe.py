@@ -8,8 +8,7 @@ import numpy as np
 
 from facelab.arrays import Floats, Image
 from facelab.cascade.model import Cascade
-from facelab.cascade.program import plane_for, program_for
-from facelab.cascade.scan import integral_table
+from facelab.cascade.program import packed, plane_for, program_for
 from facelab.cascade.scan_kernel import SKIPPED, trace_window
 from facelab.cascade.survey import Survey, Window
 
@@ -38,23 +37,19 @@ class Trace:
 def trace(cascade: Cascade, patch: Image) -> Trace:
     """Run the scanner's own arithmetic on one patch of the window's size."""
     program = program_for(cascade, plane_for(cascade.width), 1)
-    sizes = [len(stage.trees) for stage in cascade.stages]
-    ends, votes = np.cumsum(sizes), np.empty(sum(sizes))
-    scale, has_contrast = trace_window(integral_table(patch, program), program, votes)
-    by_stage: list[Floats] = list(np.split(votes, ends[:-1]))
-    if cascade.carries_score:
-        scores = np.cumsum(votes)[ends - 1]
-    else:
-        scores = np.array([np.cumsum(stage)[-1] for stage in by_stage])  # in the scanner's order
-    deviation = math.nan if cascade.lbp else 1 / (scale * program.inner_area)
-    thresholds = program.stage_thresholds
-    return Trace(cascade, patch, by_stage, scores, thresholds, deviation, has_contrast)
-
-
-def trace_at(survey: Survey, window: Window, level_pixels: Image) -> Trace:
-    cascade, step = survey.detector.cascade, window.level.step
-    patch = level_pixels[window.row * step :, window.column * step :]
-    return trace(cascade, patch[: cascade.height, : cascade.width].copy())
+    roots = packed(cascade).roots_in_model_order
+    votes, sums = np.empty(len(roots)), np.empty(len(cascade.stages))
+    scale, has_contrast = trace_window(patch, tuple(program), roots, votes, sums)
+    ends = np.cumsum([len(stage.trees) for stage in cascade.stages])
+    return Trace(
+        cascade,
+        patch,
+        votes=list(np.split(votes, ends[:-1])),
+        scores=np.cumsum(sums) if cascade.carries_score else sums,
+        thresholds=program.stages["threshold"],
+        deviation=math.nan if cascade.lbp else 1 / (scale * program.inner_area),
+        has_contrast=has_contrast,
+    )
 
 
 def nearest_window(survey: Survey, box: Sequence[float]) -> Window | None:

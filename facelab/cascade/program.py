@@ -7,19 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facelab import lanes
-from facelab.arrays import Floats, Ints
-from facelab.cascade.model import STAGE_TOLERANCE, Cascade, Node
+from facelab.arrays import Ints
+from facelab.cascade.model import STAGE_TOLERANCE, Cascade, Node, Tree
 
 NODE = np.dtype(
     [
         ("corners", np.uint32, 16),  # offsets into the integral table from a window's own corner
         ("weights", np.float32, 3),
         ("threshold", np.float32),
-        ("votes", np.float64, 2),
+        ("left_gain", np.float64),  # the left vote less the right
+        ("votes", np.float32, 2),
         ("children", np.int32, 2),
-        ("followers", np.int64),  # at a root: how many more nodes its tree has
+        ("size", np.int64),  # of the node's tree
     ],
     align=True,
+)
+# A stage's nodes lie in three runs: Haar stumps of two rectangles, then of three, then the rest.
+STAGE = np.dtype(
+    [
+        ("first", np.int64),
+        ("triples", np.int64),
+        ("trees", np.int64),
+        ("first_root", np.int64),  # the third run's trees, in `Program.roots`
+        ("end_root", np.int64),
+        ("base", np.float64),  # the sum of the Haar stumps' right-hand votes
+        ("threshold", np.float64),
+    ]
 )
 SUMS, SQUARES, TILTED = range(3)
 
@@ -34,12 +47,11 @@ class Program(NamedTuple):
 
     nodes: NDArray[Any]
     subsets: Ints
-    stage_ends: Ints
-    stage_thresholds: Floats
+    stages: NDArray[Any]
+    roots: Ints
     inner: Ints  # the corners of the window less a 1-pixel border, for its contrast
     inner_area: float
     flat_limit: float
-    height: int
     step: int
     plane: int
     stride: int
@@ -64,46 +76,77 @@ def _lookups(node: Node, lbp: bool) -> list[tuple[int, int]]:
     return corners + [(0, 0)] * (16 - len(corners))
 
 
+class Packed(NamedTuple):
+    """What no layout of the table changes."""
+
+    nodes: NDArray[Any]
+    lookups: Ints  # (nodes, 16, 2)
+    planes: Ints
+    subsets: Ints
+    stages: NDArray[Any]
+    roots: Ints
+    roots_in_model_order: Ints
+
+
 @lru_cache(maxsize=8)
-def _packed(cascade: Cascade) -> tuple[NDArray[Any], Ints, Ints, Ints]:
-    """What no layout changes: the node records, and each node's look-ups, plane and subset."""
-    trees = [tree for stage in cascade.stages for tree in stage.trees]
+def packed(cascade: Cascade) -> Packed:
+    def run_of(tree: Tree) -> int:
+        return 2 if cascade.lbp or len(tree) > 1 else len(tree[0].feature.rects) // 3
+
+    listed = [(s, run_of(t), t) for s, stage in enumerate(cascade.stages) for t in stage.trees]
+    keys = np.array([3 * stage + run for stage, run, _ in listed])
+    order = np.argsort(keys, kind="stable")
+    trees = [listed[index][2] for index in order]
     nodes = [node for tree in trees for node in tree]
     records = np.zeros(len(nodes), NODE)
     records["weights"] = [[*(r.weight for r in n.feature.rects), 0, 0][:3] for n in nodes]
     records["threshold"] = [node.threshold for node in nodes]
-    records["votes"] = np.array([node.votes for node in nodes], np.float32)
+    records["votes"] = [node.votes for node in nodes]
     records["children"] = [node.children for node in nodes]
-    records["followers"] = [len(tree) - 1 for tree in trees for _ in tree]
-    lookups = np.array([_lookups(node, cascade.lbp) for node in nodes], np.int32)
-    planes = np.array([TILTED if node.feature.tilted else SUMS for node in nodes])
-    subsets = np.array([node.subset for node in nodes], np.int64).astype(np.int32)
-    return records, lookups, planes, subsets
+    records["size"] = [len(tree) for tree in trees for _ in tree]
+    left, right = records["votes"].astype(np.float64).T
+    records["left_gain"] = left - right
+
+    roots = np.cumsum([0, *map(len, trees)])
+    runs = np.searchsorted(keys[order], np.arange(3 * len(cascade.stages) + 1))
+    stages = np.zeros(len(cascade.stages), STAGE)
+    stages["first"], stages["triples"], stages["trees"] = roots[runs[:-1]].reshape(-1, 3).T
+    stages["first_root"], stages["end_root"] = runs[2::3], runs[3::3]
+    stages["base"] = [right[a:b].sum() for a, b in stages[["first", "trees"]].tolist()]
+    thresholds = np.array([stage.threshold for stage in cascade.stages], np.float32)
+    stages["threshold"] = thresholds - np.float32(STAGE_TOLERANCE)
+    return Packed(
+        records,
+        lookups=np.array([_lookups(node, cascade.lbp) for node in nodes], np.int32),
+        planes=np.array([TILTED if node.feature.tilted else SUMS for node in nodes]),
+        subsets=np.array([node.subset for node in nodes], np.int64).astype(np.int32),
+        stages=stages,
+        roots=roots,
+        roots_in_model_order=roots[np.argsort(order)],
+    )
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def program_for(cascade: Cascade, plane: int, step: int) -> Program:
-    records, lookups, planes, subsets = _packed(cascade)
-    tilted = bool(planes.any())
+    parts = packed(cascade)
+    tilted = bool(parts.planes.any())
     stride = plane * (2 + tilted) + 16  # the odd cache line keeps rows out of each other's sets
 
     def offsets(points: Ints) -> Ints:
         x, y = points[..., 0], points[..., 1]
         return y * stride + x % step * (plane // 2) + x // step
 
-    nodes = records.copy()
-    nodes["corners"] = offsets(lookups) + planes[:, None] * plane
+    nodes = parts.nodes.copy()
+    nodes["corners"] = offsets(parts.lookups) + parts.planes[:, None] * plane
     right, bottom = cascade.width - 1, cascade.height - 1
-    thresholds = np.array([stage.threshold for stage in cascade.stages], np.float32)
     return Program(
         nodes=nodes,
-        subsets=subsets,
-        stage_ends=np.cumsum([sum(map(len, stage.trees)) for stage in cascade.stages]),
-        stage_thresholds=(thresholds - np.float32(STAGE_TOLERANCE)).astype(np.float64),
+        subsets=parts.subsets,
+        stages=parts.stages,
+        roots=parts.roots,
         inner=offsets(np.array([(1, 1), (right, 1), (1, bottom), (right, bottom)])),
         inner_area=float((right - 1) * (bottom - 1)),
         flat_limit=1 / cascade.min_deviation,
-        height=cascade.height,
         step=step,
         plane=plane,
         stride=stride,

@@ -10,10 +10,12 @@ from facelab import lanes
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.model import Cascade
 from facelab.cascade.program import Program, plane_for, program_for
-from facelab.cascade.scan_kernel import integrate, scan_table
+from facelab.cascade.resample import resampled
+from facelab.cascade.scan_kernel import scan_band
 from facelab.threads import ordered_map
 
 _BAND_HEIGHT = 256  # pixel rows: bounds the table's memory, and shares a level among threads
+_TASK_PIXELS = 40_000  # small levels go to a thread together, or handing over would cost more
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,14 @@ class Level:
         column, row = np.clip(np.rint(corner / self.step), 0, (self.columns - 1, self.rows - 1))
         return int(row), int(column)
 
+    def pixels(self, source: Image, row: int, column: int, width: int, height: int) -> Image:
+        """A part of this level that starts at a window's top-left corner."""
+        x, y = column * self.step - self.margin, row * self.step - self.margin
+        return resampled(source, self.size, (x, y, width, height))
 
-Resampler: TypeAlias = Callable[[Level], Image]
-"""Makes a level's pixels, margin included, from one picture."""
+
+Sources: TypeAlias = Callable[[Level], Image]
+"""Gives the picture, or the halving of it, that a level is resampled from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,7 @@ class Band:
     """Some whole rows of one level's windows, after the cascade has judged them."""
 
     level: Level
-    pixels: Image  # the whole level
+    source: Image
     first_row: int
     depths: Ints  # (rows, columns): the stages each window passed, or FLAT or SKIPPED
     rows: Ints  # of the accepted windows, in the level's grid
@@ -61,39 +68,37 @@ class Band:
     margins: Floats  # of the accepted windows: how far the last sum cleared its threshold
 
 
-def integral_table(pixels: Image, program: Program) -> Ints:
-    table = np.empty((len(pixels) + 1) * program.stride, np.int32)
-    integrate(pixels, program, table)
-    return table
-
-
 def scan_levels(
-    cascade: Cascade, levels: Iterable[Level], resample: Resampler
+    cascade: Cascade, levels: Iterable[Level], sources: Sources
 ) -> Generator[Band, None, None]:
     """Judge every window of every level. The bands come in the same order for any thread count."""
 
-    def tasks() -> Iterator[tuple[Level, Image, Program, range]]:
+    def tasks() -> Iterator[list[tuple[Level, Image, Program, range]]]:
+        task, pixels = [], 0
         for level in levels:
-            pixels = resample(level)
-            program = program_for(cascade, plane_for(pixels.shape[1]), level.step)
-            bands = max(1, round(level.rows * level.step / _BAND_HEIGHT))
+            program = program_for(cascade, plane_for(level.size[0] + 2 * level.margin), level.step)
+            bands = max(1, round(level.rows * level.step / max(_BAND_HEIGHT, 6 * cascade.height)))
             for band in range(bands):
                 rows = range(band * level.rows // bands, (band + 1) * level.rows // bands)
-                yield level, pixels, program, rows
+                task.append((level, sources(level), program, rows))
+                pixels += len(rows) * level.step * level.size[0]
+                if pixels >= _TASK_PIXELS:
+                    yield task
+                    task, pixels = [], 0
+        yield task
 
-    return ordered_map(lambda task: _scan_band(*task), tasks())
+    for bands in ordered_map(lambda task: [_scan(cascade, *band) for band in task], tasks()):
+        yield from bands
 
 
-def _scan_band(level: Level, pixels: Image, program: Program, rows: range) -> Band:
-    top, bottom = rows[0] * level.step, rows[-1] * level.step + program.height
-    table = integral_table(pixels[top:bottom], program)
-    shape = len(rows), -(-level.columns // lanes.WIDTH) * lanes.WIDTH
-    depths, sums = np.empty(shape, np.int16), np.empty(shape)
-    if scan_table(table, program, level.columns, level.jumps, depths, sums):
-        accepted = np.flatnonzero(depths == len(program.stage_ends))
-    else:
-        accepted = np.empty(0, np.intp)
-    row, column = np.divmod(accepted, shape[1])
-    margins = sums.ravel()[accepted] - program.stage_thresholds[-1]
+def _scan(cascade: Cascade, level: Level, source: Image, program: Program, rows: range) -> Band:
+    width = (level.columns - 1) * level.step + cascade.width
+    pixels = level.pixels(
+        source, rows.start, 0, width, (len(rows) - 1) * level.step + cascade.height
+    )
+    depths = np.empty((len(rows), -(-level.columns // lanes.WIDTH) * lanes.WIDTH), np.int16)
+    accepted, sums = scan_band(pixels, tuple(program), level.columns, level.jumps, depths)
+    row, column = np.divmod(accepted, depths.shape[1])
+    margins = sums - program.stages["threshold"][-1]
     depths = depths[:, : level.columns]
-    return Band(level, pixels, rows.start, depths, row + rows.start, column, margins)
+    return Band(level, source, rows.start, depths, row + rows.start, column, margins)

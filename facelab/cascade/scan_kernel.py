@@ -1,7 +1,8 @@
 """The scanner's kernels: integral images, and the cascade on `lanes.WIDTH` windows at a time.
 
-Neighbouring windows go through the stages together, in registers, until the last is rejected.
-Every rounding follows OpenCV's, so imported cascades accept exactly the same windows.
+A block of neighbouring windows goes through a stage in registers, until its last is rejected.
+Every rounding follows OpenCV's, so imported cascades accept exactly the same windows; float32
+votes are summed in float64, which leaves 29 bits to spare and so makes their order immaterial.
 The kernels share one file because numba's cache notices changes only in a kernel's own file.
 """
 
@@ -35,6 +36,7 @@ SKIPPED = -2
 """The depth of a window that OpenCV's rule jumps over."""
 
 _ALL_LANES = (1 << WIDTH) - 1
+_RUN = 384  # windows of a row that are judged together, and whose sums fit the fastest cache
 _EVEN_LANES = 0x55555555
 
 
@@ -54,7 +56,7 @@ def _accumulate(totals: Ints, at: int, value: Lanes) -> Lanes:
 
 
 @kernel
-def integrate(pixels: Image, program: Program, table: Ints) -> None:
+def _integrate(pixels: Image, program: Program, table: Ints) -> None:
     """Fill `table` with the integral images of `pixels`. Sums wrap; their differences are exact.
 
     The rotated integral is the difference of the row sums gathered along the two diagonals.
@@ -111,11 +113,9 @@ def _weighted(table: Ints, at: int, node: Any, rect: int) -> Lanes:
 
 
 @inlined
-def _haar(table: Ints, at: int, node: Any) -> Lanes:
+def _haar(table: Ints, at: int, node: Any, three: bool) -> Lanes:
     value = _weighted(table, at, node, 0) + _weighted(table, at, node, 1)
-    if node.weights[2] != 0:
-        value = value + _weighted(table, at, node, 2)
-    return value
+    return value + _weighted(table, at, node, 2) if three else value
 
 
 @inlined
@@ -125,7 +125,7 @@ def _cell(table: Ints, at: int, node: Any, k: int) -> Lanes:
 
 
 @inlined
-def _lbp_in_subset(table: Ints, at: int, node: Any, words: Ints, first: int) -> Lanes:
+def _lbp_in_subset(table: Ints, at: int, node: Any, w: Ints) -> Lanes:
     """The code's three high bits choose a word of the subset, and its five low bits a bit."""
     centre = _cell(table, at, node, 5)
     bit = splat(np.int32(0))
@@ -137,7 +137,6 @@ def _lbp_in_subset(table: Ints, at: int, node: Any, words: Ints, first: int) -> 
     four = _cell(table, at, node, 0) >= centre
     two = _cell(table, at, node, 1) >= centre
     one = _cell(table, at, node, 2) >= centre
-    w = words[first]
     low = where(two, where(one, w[3], w[2]), where(one, w[1], w[0]))
     high = where(two, where(one, w[7], w[6]), where(one, w[5], w[4]))
     return (where(four, high, low) >> bit) & 1 == 1
@@ -145,34 +144,46 @@ def _lbp_in_subset(table: Ints, at: int, node: Any, words: Ints, first: int) -> 
 
 @inlined
 def _goes_left(table: Ints, at: int, scale: Lanes, program: Program, index: int) -> Lanes:
-    node = program.nodes[index]
+    node = program.nodes[np.uintp(index)]
     if program.lbp:
-        return _lbp_in_subset(table, at, node, program.subsets, index)
-    return _haar(table, at, node) * scale < node.threshold
+        return _lbp_in_subset(table, at, node, program.subsets[np.uintp(index)])
+    return _haar(table, at, node, node.weights[2] != 0) * scale < node.threshold
 
 
 @inlined
-def _add_votes(
-    table: Ints, at: int, scale: Lanes, program: Program, first: int, end: int, total: Lanes
+def _tree_vote(table: Ints, at: int, scale: Lanes, program: Program, root: int) -> Lanes:
+    """Every lane follows its own path, so every node is evaluated."""
+    node = program.nodes[np.uintp(root)]
+    left = _goes_left(table, at, scale, program, root)
+    vote = where(left, node.votes[0], node.votes[1])
+    reached = where(left, node.children[0], node.children[1])
+    for number in range(1, node.size):
+        child, here = program.nodes[np.uintp(root + number)], reached == number
+        left = _goes_left(table, at, scale, program, root + number)
+        vote = where(here, where(left, child.votes[0], child.votes[1]), vote)
+        reached = where(here, where(left, child.children[0], child.children[1]), reached)
+    return convert(vote, np.float64)
+
+
+@inlined
+def _add_stumps(
+    table: Ints, at: int, scale: Lanes, nodes: Any, first: int, end: int, three: bool, total: Lanes
 ) -> Lanes:
-    """Add the votes of the trees in nodes `first` to `end`. Each lane follows its own path."""
-    root, index = first, first
-    while index < end:
-        node = program.nodes[index]
-        left = _goes_left(table, at, scale, program, index)
-        vote = where(left, node.votes[0], node.votes[1])
-        root = index
-        index += 1
-        if node.followers:
-            reached = where(left, node.children[0], node.children[1])
-            while index <= root + node.followers:
-                child = program.nodes[index]
-                here = reached == index - root
-                left = _goes_left(table, at, scale, program, index)
-                vote = where(here, where(left, child.votes[0], child.votes[1]), vote)
-                reached = where(here, where(left, child.children[0], child.children[1]), reached)
-                index += 1
-        total = total + vote
+    """The hot loop, free of branches. The stage's `base` already holds each right-hand vote."""
+    for index in range(first, end):
+        node = nodes[np.uintp(index)]
+        left = _haar(table, at, node, three) * scale < node.threshold
+        total = where(left, total + node.left_gain, total)
+    return total
+
+
+@inlined
+def _stage_sum(table: Ints, at: int, scale: Lanes, program: Program, stage: Any) -> Lanes:
+    total, nodes = splat(stage.base), program.nodes
+    total = _add_stumps(table, at, scale, nodes, stage.first, stage.triples, False, total)
+    total = _add_stumps(table, at, scale, nodes, stage.triples, stage.trees, True, total)
+    for tree in range(stage.first_root, stage.end_root):
+        total = total + _tree_vote(table, at, scale, program, program.roots[np.uintp(tree)])
     return total
 
 
@@ -190,59 +201,107 @@ def _jumped(rejected: int, carried: int) -> int:
     return jumpers << 1 | carried
 
 
-@kernel
-def scan_table(
-    table: Ints, program: Program, columns: int, jumps: bool, depths: Ints, sums: Floats
-) -> int:
-    """Give each window its depth (the stages it passed), and each accepted one its last sum.
+@inlined
+def _scan_run(
+    table: Ints,
+    start: int,
+    program: Program,
+    count: int,
+    jumps: bool,
+    carried: int,
+    scratch: tuple[Ints, Ints, Floats],
+    depths: Ints,
+    sums: Floats,
+) -> tuple[int, int]:
+    """Take `count` neighbouring windows through the cascade, stage by stage.
 
-    `depths` and `sums` have a row per row of windows, and `columns` rounded up to whole lanes.
-    Returns a number that is 0 only if no window was accepted.
+    Blocks with a window still alive are kept in a list, so that no branch hangs on a verdict.
+    Returns the number of blocks that hold an accepted window, and the jump into the next run.
     """
-    accepted = 0
-    zero = splat(np.float64(0))
-    for row in range(depths.shape[0]):
-        carried = 0
-        for column in range(0, columns, WIDTH):
-            at = row * program.step * program.stride + column
-            alive = _ALL_LANES >> max(0, column + WIDTH - columns)
-            scale = splat(np.float32(1))
-            if not program.lbp:
-                scale, lively = _contrast(table, at, program)
-                alive &= to_bits(lively)
-            depth = where(from_bits(alive), np.int16(0), np.int16(FLAT))
-            total, first = zero, 0
-            for stage in range(len(program.stage_ends)):
-                passed = 0
-                if alive:
-                    end = program.stage_ends[stage]
-                    total = total if program.carries_score else zero
-                    total = _add_votes(table, at, scale, program, first, end, total)
-                    passed, first = to_bits(total >= program.stage_thresholds[stage]), end
-                if jumps and stage == 0:
-                    jumped = _jumped(alive & ~passed, carried)
-                    depth = where(from_bits(jumped), SKIPPED, depth)
-                    alive, carried = alive & ~jumped, jumped >> WIDTH
-                alive &= passed
-                if not alive:
-                    break
-                depth = where(from_bits(alive), depth + 1, depth)
-            store(depths, row * depths.shape[1] + column, depth)
+    blocks, masks, scales = scratch
+    live = 0
+    for column in range(0, count, WIDTH):
+        alive = _ALL_LANES if column + WIDTH <= count else (1 << count - column) - 1
+        if not program.lbp:
+            scale, lively = _contrast(table, start + column, program)
+            store(scales, column, scale)
+            alive &= to_bits(lively)
+        store(depths, column, where(from_bits(alive), np.int16(0), np.int16(FLAT)))
+        blocks[np.uintp(live)], masks[np.uintp(live)] = column, alive
+        live += alive != 0 or jumps  # a flat block still has to end the jump that enters it
+    for number in range(len(program.stages)):
+        stage, survivors = program.stages[np.uintp(number)], 0
+        carries = program.carries_score and number > 0
+        for block in range(live):
+            column, alive = blocks[np.uintp(block)], masks[np.uintp(block)]
+            passed, depth = 0, load(depths, column, 0)
             if alive:
-                store(sums, row * depths.shape[1] + column, total)
-                accepted += 1
-    return accepted
+                total = _stage_sum(table, start + column, load(scales, column, 0), program, stage)
+                total = total + load(sums, column, 0) if carries else total
+                store(sums, column, total)
+                passed = to_bits(total >= stage.threshold)
+            if jumps and number == 0:
+                jumped = _jumped(alive & ~passed, carried)
+                depth = where(from_bits(jumped), SKIPPED, depth)
+                alive, carried = alive & ~jumped, jumped >> WIDTH
+            alive &= passed
+            store(depths, column, where(from_bits(alive), depth + 1, depth))
+            blocks[np.uintp(survivors)], masks[np.uintp(survivors)] = column, alive
+            survivors += alive != 0
+        live = survivors
+        if not live:
+            break
+    return live, carried
 
 
 @kernel
-def trace_window(table: Ints, program: Program, votes: Floats) -> tuple[float, bool]:
-    """Write each tree's vote on the table's first window. Returns `_contrast`'s two answers."""
+def scan_band(
+    pixels: Image, fields: tuple[Any, ...], columns: int, jumps: bool, depths: Ints
+) -> tuple[Ints, Floats]:
+    """Give each window its depth: the number of stages that it passed.
+
+    `depths` has a row per row of windows, and `columns` rounded up to whole lanes. `fields` is a
+    `Program` as a plain tuple, which numba takes in far sooner. Returns the accepted windows'
+    flat indices in `depths`, and their last sums.
+    """
+    program = Program(*fields)
+    table = np.empty((len(pixels) + 1) * program.stride, np.int32)
+    _integrate(pixels, program, table)
+    scratch = np.empty(_RUN, np.int64), np.empty(_RUN, np.int64), np.empty(_RUN, np.float32)
+    sums = np.empty(_RUN, np.float64)
+    accepted, last_sums = np.empty(depths.size, np.int64), np.empty(depths.size, np.float64)
+    found = 0
+    for row in range(len(depths)):
+        carried = 0
+        for first in range(0, columns, _RUN):
+            start = row * program.step * program.stride + first
+            count = _RUN if first + _RUN <= columns else columns - first
+            run = depths[row, first:]
+            live, carried = _scan_run(
+                table, start, program, count, jumps, carried, scratch, run, sums
+            )
+            for block in range(live):
+                for offset in range(WIDTH):
+                    column = scratch[0][block] + offset
+                    accepted[found] = row * depths.shape[1] + first + column
+                    last_sums[found] = sums[column]
+                    found += scratch[1][block] >> offset & 1
+    return accepted[:found], last_sums[:found]
+
+
+@kernel
+def trace_window(
+    pixels: Image, fields: tuple[Any, ...], roots: Ints, votes: Floats, sums: Floats
+) -> tuple[float, bool]:
+    """Write one window's vote for each root and sum for each stage. Returns its `_contrast`."""
+    program = Program(*fields)
+    table = np.empty((len(pixels) + 1) * program.stride, np.int32)
+    _integrate(pixels, program, table)
     scale, lively = splat(np.float32(1)), from_bits(1)
     if not program.lbp:
         scale, lively = _contrast(table, 0, program)
-    root = 0
-    for tree in range(len(votes)):
-        vote = _add_votes(table, 0, scale, program, root, root + 1, splat(np.float64(0)))
-        votes[tree] = lane(vote, 0)
-        root += 1 + program.nodes[root].followers
+    for tree in range(len(roots)):
+        votes[tree] = lane(_tree_vote(table, 0, scale, program, roots[tree]), 0)
+    for number in range(len(sums)):
+        sums[number] = lane(_stage_sum(table, 0, scale, program, program.stages[number]), 0)
     return lane(scale, 0), to_bits(lively) & 1 == 1

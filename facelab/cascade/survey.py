@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 
 from facelab.arrays import Image, Ints
 from facelab.cascade.detector import Detections, Detector, Search, accepted_windows
-from facelab.cascade.scan import Band, Level, Resampler
+from facelab.cascade.scan import Band, Level, Sources
 from facelab.cascade.scan_kernel import SKIPPED
 from facelab.kernels import kernel
 
@@ -54,8 +54,14 @@ class Survey:
         return dict(reversed(levels))
 
     @cached_property
-    def resample(self) -> Resampler:
-        return self.detector.resampler(self.grey)
+    def _sources(self) -> Sources:
+        return self.detector.sources(self.grey)
+
+    def patch(self, window: Window) -> Image:
+        """What the cascade sees of a window."""
+        level, row, column = window
+        cascade = self.detector.cascade
+        return level.pixels(self._sources(level), row, column, cascade.width, cascade.height)
 
     @property
     def window_count(self) -> int:
@@ -130,7 +136,7 @@ def survey(detector: Detector, grey: Image, search: Search) -> Generator[float, 
     total = sum(level.rows * level.columns for level in detector.levels(grey.shape, search))
     start, done, bands = time.perf_counter(), 0, []
     for band in detector.scan(grey, search):
-        bands.append(replace(band, pixels=grey))  # not the level's own, which can then be freed
+        bands.append(band)
         done += band.depths.size
         yield done / total
     windows, margins = accepted_windows(bands)

@@ -48,8 +48,8 @@ class Miner:
             for pick in rng.choice(starts[-1], min(quota, starts[-1]), replace=False):
                 index = np.searchsorted(starts, pick, "right") - 1
                 band, within = bands[index], pick - starts[index]
-                y, x = band.rows[within] * band.level.step, band.columns[within] * band.level.step
-                windows.append(band.pixels[y : y + height, x : x + width].copy())
+                place_in_level = band.rows[within], band.columns[within]
+                windows.append(band.level.pixels(band.source, *place_in_level, width, height))
             return windows, grey.size, starts[-1], sum(band.depths.size for band in bands)
 
         found: list[Image] = []

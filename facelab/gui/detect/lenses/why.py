@@ -1,15 +1,13 @@
 """A window that the user drags over the picture, and what each stage says of it."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from facelab.arrays import Image
-from facelab.cascade.probe import Trace, nearest_window, trace_at, verdict
-from facelab.cascade.scan import Level
+from facelab.cascade.probe import Trace, nearest_window, trace, verdict
 from facelab.cascade.survey import Survey, Window
 from facelab.gui.detect.lenses.lens import Lens
 from facelab.gui.detect.lenses.trace_view import TraceView
@@ -28,26 +26,21 @@ class Probed(NamedTuple):
     aim: QRectF | QPointF | None = None  # what was asked for
 
 
-@lru_cache(maxsize=1)
-def _level_pixels(survey: Survey, level: Level) -> Image:
-    return survey.resample(level)
-
-
 def probe(survey: Survey, window: Window) -> Probed:
-    path = trace_at(survey, window, _level_pixels(survey, window.level))
+    path = trace(survey.detector.cascade, survey.patch(window))
     return Probed(window, path, verdict(survey, window, path))
 
 
 def draw_probe(painter: QPainter, view: PictureView, probed: Probed, stages: TraceView) -> str:
     """Returns the colour that says yes or no."""
-    trace, box = probed.trace, view.box_on_screen(probed.window.box)
-    colour = GREEN if trace.accepted else ORANGE
+    path, box = probed.trace, view.box_on_screen(probed.window.box)
+    colour = GREEN if path.accepted else ORANGE
     if feature := stages.feature:
-        draw_feature(painter, box, trace.cascade.width, feature, trace.cascade.lbp)
+        draw_feature(painter, box, path.cascade.width, feature, path.cascade.lbp)
     outline(painter, box, colour)
-    word = "✓ yes" if trace.accepted else f"✕ stage {trace.stages_passed + 1}"
+    word = "✓ yes" if path.accepted else f"✕ stage {path.stages_passed + 1}"
     below = box.bottomLeft() + QPointF(-1, painter.fontMetrics().height() + 7)
-    tag(painter, below, word if trace.has_contrast else "✕ flat", colour)
+    tag(painter, below, word if path.has_contrast else "✕ flat", colour)
     return colour
 
 

@@ -1,0 +1,30 @@
+"""The recipe of the shipped `frontal` model: `python -m benchmarks.train_frontal RUN`.
+
+Copy RUN/model.json to resources/models/frontal.json to ship it.
+"""
+
+import sys
+from pathlib import Path
+
+from benchmarks.face_data import frontal_dataset
+from facelab.training.run import saved_to
+from facelab.training.settings import Settings
+from facelab.training.steps import Finished, StageDone
+from facelab.training.trainer import training_steps
+
+SETTINGS = Settings(
+    objects=50_000,
+    hard_negatives=25_000,
+    rounds=400,
+    stages=24,
+    hit_rate=0.9993,
+    false_alarm_rate=0.5,
+    candidates=3_000,
+    mining_megapixels=1_500,
+    seed=0,
+)
+
+if __name__ == "__main__":
+    for step in saved_to(Path(sys.argv[1]), training_steps(frontal_dataset(), SETTINGS)):
+        if isinstance(step, StageDone | Finished):
+            print(step.summary() if isinstance(step, StageDone) else step.reason, flush=True)
