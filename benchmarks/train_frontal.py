@@ -17,10 +17,10 @@ SETTINGS = Settings(
     hard_negatives=25_000,
     rounds=400,
     stages=24,
-    hit_rate=0.9993,
-    false_alarm_rate=0.5,
+    hit_rate=0.998,
+    false_alarm_rate=0.45,
     candidates=3_000,
-    mining_megapixels=1_500,
+    mining_megapixels=2_500,
     seed=0,
 )
 

@@ -104,15 +104,16 @@ def packed(cascade: Cascade) -> Packed:
     records["votes"] = [node.votes for node in nodes]
     records["children"] = [node.children for node in nodes]
     records["size"] = [len(tree) for tree in trees for _ in tree]
-    left, right = records["votes"].astype(np.float64).T
-    records["left_gain"] = left - right
+    left, right = np.hsplit(records["votes"].astype(np.float64), 2)
+    records["left_gain"] = (left - right).ravel()
 
     roots = np.cumsum([0, *map(len, trees)])
     runs = np.searchsorted(keys[order], np.arange(3 * len(cascade.stages) + 1))
     stages = np.zeros(len(cascade.stages), STAGE)
-    stages["first"], stages["triples"], stages["trees"] = roots[runs[:-1]].reshape(-1, 3).T
+    starts = roots[runs[:-1]].reshape(-1, 3)
+    stages["first"], stages["triples"], stages["trees"] = starts.T
     stages["first_root"], stages["end_root"] = runs[2::3], runs[3::3]
-    stages["base"] = [right[a:b].sum() for a, b in stages[["first", "trees"]].tolist()]
+    stages["base"] = [right[first:end].sum() for first, _, end in starts]
     thresholds = np.array([stage.threshold for stage in cascade.stages], np.float32)
     stages["threshold"] = thresholds - np.float32(STAGE_TOLERANCE)
     return Packed(

@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -24,7 +25,7 @@ def run_window(paths: Sequence[Path]) -> int:
     return application.exec()
 
 
-def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
+def prepare(application: QApplication) -> None:
     application.setOrganizationName("facelab")
     application.setApplicationName("facelab")
     application.setStyle("Fusion")
@@ -32,6 +33,10 @@ def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
     font = application.font()
     font.setPointSizeF(max(font.pointSizeF(), 9.5))
     application.setFont(font)
+
+
+def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
+    prepare(application)
     application.styleHints().colorSchemeChanged.connect(theme.apply)
     window = MainWindow()
     window.show()
@@ -44,7 +49,7 @@ def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
     else:
         window.show_panel(window.panel)
     compiler = window.panel.worker()
-    compiler.submit(warm_up)
+    compiler.submit(partial(warm_up, matcher_first=window.panel is window.match))
     _collect_garbage_here(window, lambda: compiler.busy)
     return window
 

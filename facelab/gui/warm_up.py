@@ -36,9 +36,12 @@ def warm_scanner() -> None:
     group_by_neighbours(found.boxes, np.ones(len(found)), 1)
 
 
-def warm_up() -> Iterator[object]:
+def warm_up(matcher_first: bool = False) -> Iterator[object]:
     """Yields between kernels, so that closing the window need not wait for them all."""
     labels = np.array([1.0, -1.0])
+    if matcher_first:
+        warm_matcher()
+        yield None
     warm_scanner()
     yield None
     yield ExactSearch(Samples.of(_noise(6)[:3].reshape(2, 3, 3), labels)).fit(np.full(2, 0.5))

@@ -23,13 +23,13 @@ class Settings:
     cascade: bool = True  # or one classifier, by discrete AdaBoost with an exact search
     objects: int = 12_000  # jittered windows for each stage
     hard_negatives: int = 6_000
-    rounds: int = 200  # at most, in the one classifier or in any stage
+    rounds: int = 150  # at most, in the one classifier or in any stage
     stages: int = 20  # at most
-    hit_rate: float = 0.997  # each stage keeps at least this share of the objects
+    hit_rate: float = 0.995  # each stage keeps at least this share of the objects
     false_alarm_rate: float = 0.4  # and grows until it passes at most this share of the negatives
     candidates: int = 2_000  # random features tried in a round of a cascade
     shrinkage: float = 1.0
-    mining_megapixels: float = 300  # of backgrounds searched for one stage, at most
+    mining_megapixels: float = 80  # of backgrounds searched for one stage, at most
     mirror: bool = True  # whether a mirrored object is still the object
     seed: int = 0
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QHideEvent, QPainter
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -42,6 +42,8 @@ class DetectPanel(Panel):
     title, icon = "Detect", "face-recognition"
     summary = "Run a cascade, and look inside it."
 
+    shown = Signal(object)  # each Result
+
     def __init__(self) -> None:
         super().__init__()
         self.result: Result | None = None
@@ -61,6 +63,8 @@ class DetectPanel(Panel):
             worker.failed.connect(self.activity.end)
         self._analyst.failed.connect(self.source.stop)
         reader.failed.connect(lambda: None if self.feed.latest else self.start())
+        self.shown.connect(self.saving.take)
+        self.shown.connect(lambda result: self.source.follow(result.shot))
         self.source.opening.connect(self._begin_opening)
         self.source.camera_changed.connect(self._label_views)
         self.activity.cancelled.connect(self._cancel)
@@ -222,8 +226,7 @@ class DetectPanel(Panel):
         if not self.result or self.result.shot is not result.shot:
             self._arrivals.append(time.monotonic())
         self.result = result
-        self.saving.take(result)
-        self.source.follow(result.shot)
+        self.shown.emit(result)
         self.rival_view.setVisible(len(result.findings) > 1)
         for view, finding in zip((self.view, self.rival_view), result.findings, strict=False):
             view.show_picture(finding.picture)

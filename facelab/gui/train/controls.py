@@ -6,7 +6,7 @@ from facelab.gui.widgets.controls import Control, Segments, Slider, Toggle, roun
 from facelab.training.settings import SINGLE_CLASSIFIER, Settings
 
 # A hundred faces have little more to teach after this, and it keeps the demonstration short.
-_BUILT_IN_CASCADE = Settings(objects=4_000, hard_negatives=3_000, rounds=120, mining_megapixels=100)
+_BUILT_IN_CASCADE = Settings(objects=4_000, hard_negatives=3_000, rounds=80, mining_megapixels=30)
 
 
 class TrainControls:

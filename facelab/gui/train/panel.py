@@ -51,7 +51,7 @@ class TrainPanel(Panel):
         self._trainer.failed.connect(self._give_up)
         self._loader.failed.connect(self._show_folders)
         self.activity.cancelled.connect(self._cancel)
-        self._redraw = QTimer(self, singleShot=True, interval=30)
+        self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._show_round)
 
         self.board = Board()
@@ -223,7 +223,9 @@ class TrainPanel(Panel):
 
     def _redraw_soon(self) -> None:
         if not self._redraw.isActive():
-            self._redraw.start()
+            # While rounds fly by, the processor is better spent on them than on drawing.
+            flying = self.transport.playing and self.transport.position > 30
+            self._redraw.start(120 if flying else 15)
 
     def _show_round(self) -> None:
         session, index = self.session, self.transport.position

@@ -1,20 +1,26 @@
 """Rectangle features as small tiles, each drawn over a picture of its window."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
     QPersistentModelIndex,
     QRectF,
     QSignalBlocker,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from facelab.cascade.model import Feature
 from facelab.gui.theme import theme
@@ -23,7 +29,6 @@ from facelab.gui.widgets.feature_art import draw_feature, draw_window, fitted
 from facelab.gui.widgets.painting import pen
 
 Index = QModelIndex | QPersistentModelIndex
-_NOWHERE = QModelIndex()
 
 
 class Tile(NamedTuple):
@@ -35,20 +40,6 @@ class Tile(NamedTuple):
     lbp: bool = False
 
 
-class _Tiles(QAbstractListModel):
-    """Tiles are made on demand, so that thousands cost no more than those in sight."""
-
-    count = 0
-    tile_at: Callable[[int], Tile]
-
-    def rowCount(self, parent: Index = _NOWHERE) -> int:
-        return self.count
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        wanted = Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole
-        return self.tile_at(index.row()).tip if role in wanted else None
-
-
 class _TilePainter(QStyledItemDelegate):
     def __init__(self, strip: "FeatureStrip") -> None:
         super().__init__(strip)
@@ -56,6 +47,13 @@ class _TilePainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._strip.tile_size
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if index.isValid():
+            QToolTip.showText(event.globalPos(), self._strip.tile(index.row()).tip, view)
+        return index.isValid()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         tile, cell = self._strip.tile(index.row()), QRectF(option.rect)
@@ -83,8 +81,11 @@ class FeatureStrip(QListView):
         super().__init__()
         explain(self, name, tip)
         self.tile_size = QSize(side + 6, side + 18)
-        self._tiles = _Tiles(self)
-        self.setModel(self._tiles)
+        self.tile: Callable[[int], Tile]
+        # Qt's own model: a Python one would be called for every row, each time waiting for the GIL.
+        self._rows = QStringListModel(self)
+        self.setModel(self._rows)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setItemDelegate(_TilePainter(self))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setUniformItemSizes(True)
@@ -98,24 +99,17 @@ class FeatureStrip(QListView):
 
     @property
     def count(self) -> int:
-        return self._tiles.count
-
-    def tile(self, index: int) -> Tile:
-        return self._tiles.tile_at(index)
+        return self._rows.rowCount()
 
     def show_tiles(self, count: int, tile_at: Callable[[int], Tile], current: int = -1) -> None:
-        tiles = self._tiles
+        """Tiles are made on demand, so that thousands cost no more than those in sight."""
         with QSignalBlocker(self):
-            tiles.tile_at = tile_at
-            if count > tiles.count:
-                tiles.beginInsertRows(_NOWHERE, tiles.count, count - 1)
-                tiles.count = count
-                tiles.endInsertRows()
-            elif count < tiles.count:
-                tiles.beginResetModel()
-                tiles.count = count
-                tiles.endResetModel()
-            self.setCurrentIndex(tiles.index(current))
+            self.tile = tile_at
+            if count > self.count:
+                self._rows.insertRows(self.count, count - self.count)
+            elif count < self.count:
+                self._rows.setStringList([""] * count)
+            self.setCurrentIndex(self._rows.index(current))
         self.viewport().update()
 
     def currentChanged(self, current: Index, previous: Index) -> None:

@@ -63,8 +63,12 @@ class Activity(QWidget):
         self.text.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 260))
         self._bar.setRange(0, 1000 if total else 0)
         self._bar.setValue(round(1000 * done / (total or 1)))
-        if self.isHidden() and not self._delay.isActive():
+        if not self.busy:
             self._delay.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._delay.isActive() or not self.isHidden()
 
     def end(self) -> None:
         self._delay.stop()

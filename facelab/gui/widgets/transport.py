@@ -85,7 +85,7 @@ class Transport(QWidget):
         self.play_button.setText("Pause" if playing else "Play")
         set_icon(self.play_button, "pause" if playing else "play")
         if playing and self._clocked:
-            self._goal += 0.99  # so that Play answers at once
+            self._goal += 1  # so that Play answers at once
             self._clock.start()
         else:
             self._clock.stop()

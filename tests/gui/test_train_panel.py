@@ -1,0 +1,89 @@
+import math
+
+import numpy as np
+import pytest
+
+import facelab
+from tests.gui.acting import press, seen
+from tests.support import FACE, fits, write_training_folders
+
+
+@pytest.fixture
+def panel(window, until):
+    press(window, "Train")
+    until(lambda: "Press Play" in window.train.caption.text())
+    return window.train
+
+
+def play_fast(panel):
+    panel.transport.speed.box.setCurrentText("Fastest")
+    press(panel, "Play")
+
+
+def test_one_classifier_steps_and_scrubs_back(panel, until):
+    board = panel.board
+    press(panel, "One classifier")
+    until(lambda: panel.caption.text().startswith("Round 1 chose"))
+    views = board.feature, board.heaviest, board.responses, board.weights, board.errors, board.roc
+    first = [seen(view) for view in views]
+    for number in (2, 3):
+        press(panel, "Step")
+        until(lambda number=number: panel.caption.text().startswith(f"Round {number} chose"))
+    assert all((seen(view) != before).any() for view, before in zip(views, first, strict=True))
+    error = panel.session.rounds[2].error
+    assert f"= {error:.3f}" in board.numbers.text() and board.strip.count == 3
+    assert board.numbers.text().endswith(f"= {math.log(1 / error - 1) / 2:.3f}")
+    training, bound = (
+        board.error_curves[name].getData()[1] for name in ("training_error", "bound")
+    )
+    assert len(bound) == 3 and (training <= bound).all()
+    panel.transport.slider.setValue(0)
+    until(lambda: panel.caption.text().startswith("Round 1 chose"))
+    assert np.array_equal(seen(board.feature), first[0])
+
+
+def test_pausing_stops_the_work(panel, until):
+    press(panel, "Play")
+    until(lambda: panel.transport.position >= 2)
+    press(panel, "Pause")
+    until(lambda: not panel.busy)
+    assert len(panel.session.rounds) < 12 and panel.session.result is None
+
+
+def test_the_demonstration_finds_the_face_in_the_sample_picture(window, panel, until):
+    play_fast(panel)
+    until(lambda: panel.caption.text().startswith("Finished") and not panel.transport.playing)
+    assert panel.stage_table.topLevelItemCount() > 5
+    press(panel, "Try in Detect")
+    detect = window.detect
+    until(lambda: detect.result and "Just trained" in detect.result.findings[0].model.name)
+    boxes = detect.result.findings[0].survey.detections.boxes
+    assert detect.isVisible() and fits(boxes[0], FACE) and len(boxes) <= 3
+
+
+def test_the_users_own_folders_are_trained_on_and_kept(panel, until, answer, tmp_path):
+    crops, backgrounds = write_training_folders(tmp_path)
+    (crops / "broken.png").touch()
+    panel.controls.stages.set_value(2)
+    for name, folder in ("Crops…", crops), ("Backgrounds…", backgrounds):
+        answer(folder)
+        press(panel, name)
+    until(lambda: "broken.png" in panel.banner.message and "Press Play" in panel.caption.text())
+    assert panel.data_note.text().startswith("33 crops and 4 backgrounds")
+    play_fast(panel)
+    until(lambda: "It is saved in" in panel.caption.text())
+    (kept,) = tmp_path.glob("runs/*/model.json")
+    answer(tmp_path / "mine.json")
+    press(panel, "Save…")
+    until(lambda: "Saved" in panel.banner.message)
+    assert (tmp_path / "mine.json").read_text() == kept.read_text()
+    assert len(facelab.load_detector(kept).cascade.stages) == 2
+
+
+def test_an_empty_folder_gets_a_message_and_the_run_stays(panel, until, answer, tmp_path):
+    (tmp_path / "empty").mkdir()
+    session = panel.session
+    answer(tmp_path / "empty")
+    press(panel, "Crops…")
+    until(lambda: "empty: the folder holds no pictures" in panel.banner.message)
+    assert panel.session is session
