@@ -10,8 +10,9 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import binding, ir
-from numba import config, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
@@ -65,6 +66,14 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, steps: Any, vect
     for step in steps:
         pointer = builder.gep(pointer, [step])
     return builder.bitcast(pointer, vector.as_pointer())
+
+
+@njit(error_model="numpy")  # type: ignore[untyped-decorator]
+def aligned(count: int, dtype: Any) -> Any:
+    """As `np.empty`, but starting on a cache line, where whole vectors load and store fastest."""
+    room = np.empty(count + 64, dtype)
+    first = (-np.int64(room.ctypes.data) & 63) // room.itemsize
+    return room[first : first + count]
 
 
 @_primitive
@@ -132,8 +141,9 @@ def convert(_: Any, value: Any, dtype: Any) -> Any:
 
 @_primitive
 def unsigned(_: Any, value: Any) -> Any:
-    """The same bits, read as uint32."""
-    return _LanesType(types.uint32)(value), lambda c, b, _, args: args[0]
+    """The same bits, read as unsigned integers."""
+    result = _LanesType(types.Integer.from_bitwidth(value.dtype.bitwidth, signed=False))
+    return result(value), lambda c, b, _, args: args[0]
 
 
 @_primitive

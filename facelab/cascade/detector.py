@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.model import Cascade
-from facelab.cascade.scan import Band, Level, Sources, scan_levels
+from facelab.cascade.scan import Band, Level, Task, plan_scan, run_scan
 from facelab.errors import InputError
 from facelab.media.pixels import to_grey
+from facelab.threads import thread_count
 
 Size: TypeAlias = float | tuple[float, float]
 """A box width in pixels, or (width, height)."""
@@ -99,7 +100,7 @@ class Detector(ABC):
         """Every window's fate, smallest windows first."""
         if max(grey.shape) > MAX_SIDE:
             raise InputError(f"a picture's sides may be at most {MAX_SIDE:,} pixels")
-        return scan_levels(self.cascade, _levels(self, grey.shape, search), self.sources(grey))
+        return run_scan(self.cascade, _plan(self, grey.shape, search, thread_count()), grey)
 
     def merge(
         self, windows: Ints, margins: Floats, shape: tuple[int, ...], search: Search
@@ -123,17 +124,16 @@ class Detector(ABC):
         """The pyramid for a picture of `shape`. Every level holds at least one window."""
 
     @abstractmethod
-    def sources(self, grey: Image) -> Sources: ...
-
-    @abstractmethod
     def _group(self, windows: Ints, margins: Floats, search: Search) -> tuple[Ints, Floats]:
         """Boxes and their scores."""
 
 
 @lru_cache(maxsize=4)
-def _levels(detector: Detector, shape: tuple[int, ...], search: Search) -> tuple[Level, ...]:
+def _plan(
+    detector: Detector, shape: tuple[int, ...], search: Search, threads: int
+) -> tuple[Task, ...]:
     """Remembered, because a video asks for the same pyramid at every frame."""
-    return tuple(detector.levels(shape, search))
+    return plan_scan(detector.cascade, detector.levels(shape, search), threads)
 
 
 def accepted_windows(bands: Iterable[Band]) -> tuple[Ints, Floats]:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from facelab.arrays import Floats, Image, Ints
+from facelab.arrays import Floats, Ints
 from facelab.cascade.detector import Detector, Search, as_pair
 from facelab.cascade.grouping import merge_by_score
-from facelab.cascade.resample import resampled
-from facelab.cascade.scan import Level, Sources
+from facelab.cascade.scan import Level
 from facelab.errors import InputError
 from facelab.media.pictures import MAX_PIXELS
 
@@ -33,19 +32,6 @@ class NativeDetector(Detector):
     def at_sensitivity(self, sensitivity: float) -> Search:
         return self.defaults.but(min_score=self.defaults.min_score - sensitivity)
 
-    def sources(self, grey: Image) -> Sources:
-        """Each level comes from the nearest halving above it, which averages noise away."""
-        halvings = [grey]
-
-        def source(level: Level) -> Image:
-            wanted = max(0, int(math.log2(min(level.scale))))
-            while len(halvings) <= wanted:
-                size = halvings[-1].shape[1] // 2, halvings[-1].shape[0] // 2
-                halvings.append(resampled(halvings[-1], size, (0, 0, *size)))
-            return halvings[wanted]
-
-        return source
-
     def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
         """The first level's boxes have exactly the least size, even if that means enlarging."""
         height, width = shape
@@ -64,7 +50,9 @@ class NativeDetector(Detector):
                 return
             ratio = width / size[0], height / size[1]
             box_size = round(window[0] * scale), round(window[1] * scale)
-            yield Level(size, ratio, margin, STEP, down // STEP + 1, across // STEP + 1, box_size)
+            grid = down // STEP + 1, across // STEP + 1
+            halvings = max(0, int(math.log2(min(ratio))))  # which average the noise away
+            yield Level(size, ratio, margin, STEP, *grid, box_size, halvings=halvings)
             scale *= search.scale_factor
 
     def _group(self, windows: Ints, margins: Floats, search: Search) -> tuple[Ints, Floats]:

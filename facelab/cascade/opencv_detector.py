@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from facelab.arrays import Floats, Image, Ints
+from facelab.arrays import Floats, Ints
 from facelab.cascade.detector import Detector, Search, as_pair
 from facelab.cascade.grouping import group_by_neighbours
-from facelab.cascade.scan import Level, Sources
+from facelab.cascade.scan import Level
 
 MIN_DEVIATION = 10.0
 _STRIPE_COLUMNS = 32
@@ -22,9 +22,6 @@ class OpenCvDetector(Detector):
     def at_sensitivity(self, sensitivity: float) -> Search:
         neighbours = round(self.defaults.min_neighbors * 1.7**-sensitivity)
         return self.defaults.but(min_neighbors=max(1, neighbours))
-
-    def sources(self, grey: Image) -> Sources:
-        return lambda _: grey
 
     def levels(self, shape: tuple[int, ...], search: Search) -> Iterator[Level]:
         stripes = 0

@@ -9,6 +9,7 @@ import numpy as np
 from facelab.arrays import Floats, Image
 from facelab.cascade.model import Cascade
 from facelab.cascade.program import packed, plane_for, program_for
+from facelab.cascade.resample import SLACK
 from facelab.cascade.scan_kernel import SKIPPED, trace_window
 from facelab.cascade.survey import Survey, Window
 
@@ -22,7 +23,7 @@ class Trace:
     votes: list[Floats]  # for each stage, each weak classifier's
     scores: Floats  # each stage's sum
     thresholds: Floats
-    deviation: float  # of the grey levels; NaN for LBP, which does not ask
+    deviation: float  # of the grey levels
     has_contrast: bool
 
     @property
@@ -39,7 +40,9 @@ def trace(cascade: Cascade, patch: Image) -> Trace:
     program = program_for(cascade, plane_for(cascade.width), 1)
     roots = packed(cascade).roots_in_model_order
     votes, sums = np.empty(len(roots)), np.empty(len(cascade.stages))
-    scale, has_contrast = trace_window(patch, tuple(program), roots, votes, sums)
+    has_contrast = trace_window(
+        np.pad(patch, ((0, 0), (0, SLACK))), tuple(program), roots, votes, sums
+    )
     ends = np.cumsum([len(stage.trees) for stage in cascade.stages])
     return Trace(
         cascade,
@@ -47,7 +50,7 @@ def trace(cascade: Cascade, patch: Image) -> Trace:
         votes=list(np.split(votes, ends[:-1])),
         scores=np.cumsum(sums) if cascade.carries_score else sums,
         thresholds=program.stages["threshold"],
-        deviation=math.nan if cascade.lbp else 1 / (scale * program.inner_area),
+        deviation=float(patch[1:-1, 1:-1].std()),
         has_contrast=has_contrast,
     )
 

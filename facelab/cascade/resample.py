@@ -8,14 +8,31 @@ import numpy as np
 
 from facelab.arrays import Image, Ints
 from facelab.kernels import inlined, kernel
-from facelab.lanes import WIDTH, convert, load, permute, splat, store, where
+from facelab.lanes import WIDTH, aligned, convert, load, permute, splat, store, unsigned, where
+
+SLACK = WIDTH
+"""Spare bytes after each row, so that kernels can read and write whole vectors."""
+
+
+class Halvings:
+    """A picture at full size, half, a quarter, ..., each made when it is first wanted."""
+
+    def __init__(self, grey: Image) -> None:
+        self._pictures = [grey]
+
+    def __getitem__(self, count: int) -> Image:
+        while len(self._pictures) <= count:
+            last = self._pictures[-1]
+            size = last.shape[1] // 2, last.shape[0] // 2
+            self._pictures.append(resampled(last, size, (0, 0, *size)))
+        return self._pictures[count]
 
 
 def resampled(source: Image, size: tuple[int, int], box: tuple[int, int, int, int]) -> Image:
     """The part x, y, w, h of `source` resized to `size`. Beyond the edges, their pixels repeat."""
-    part = np.empty((box[3], box[2]), np.uint8)
-    _resample(source, size[0], size[1], box[0], box[1], part)
-    return part
+    part = np.empty((box[3], box[2] + SLACK), np.uint8)
+    resample(source, size[0], size[1], box[0], box[1], part)
+    return part[:, :-SLACK].copy()
 
 
 @inlined
@@ -31,38 +48,47 @@ def _tap(position: int, size: int, source_size: int) -> tuple[int, int]:
 
 
 @inlined
-def _blend_rows(upper: Image, lower: Image, weight: int, line: Ints) -> None:
-    above, below = np.uint16(256 - weight), np.uint16(weight)
-    for x in range(len(upper)):
-        line[x] = np.uint16(upper[x] * above + lower[x] * below)
+def _blend_rows(source: Image, start: int, count: int, weight: int, line: Ints) -> None:
+    """Mix `count` pixels from flat index `start` with those below them."""
+    below = source.shape[1] if weight else 0
+    # Whole vectors may run on into the next row, but not past the picture's end.
+    safe = source.size - start - below - WIDTH + 1
+    x = 0
+    while x < count and x < safe:
+        upper = convert(load(source, start, x), np.int16)
+        lower = convert(load(source, start + below, x), np.int16)
+        mixed = unsigned(upper * (256 - weight) + lower * weight)
+        store(line, x, convert(mixed, np.int32))
+        x += WIDTH
+    pixels = source.flat
+    while x < count and start + below + x < source.size:
+        line[x] = pixels[start + x] * (256 - weight) + pixels[start + below + x] * weight
+        x += 1
 
 
 @kernel
-def _resample(source: Image, width: int, height: int, left: int, top: int, part: Image) -> None:
-    rows, columns = part.shape
+def resample(source: Image, width: int, height: int, left: int, top: int, part: Image) -> None:
+    """Fill `part`, whose rows end in `SLACK` spare bytes."""
+    rows, columns = len(part), part.shape[1] - SLACK
     padded = (columns + WIDTH - 1) // WIDTH * WIDTH
-    taps, weights = np.empty(padded, np.int32), np.empty(padded, np.int32)
+    taps, weights = aligned(padded, np.int32), aligned(padded, np.int32)
     first, _ = _tap(left, width, source.shape[1])
     for x in range(padded):
         tap, weights[x] = _tap(left + (x if x < columns else columns - 1), width, source.shape[1])
         taps[x] = tap - first
-    end = first + taps[padded - 1] + 2
-    line = np.empty(end - first + WIDTH, np.int32)
-    output = np.empty(padded, np.uint8)
+    count = taps[padded - 1] + 2
+    line = aligned(count + 2 * WIDTH, np.int32)
     for y in range(rows):
         upper, weight = _tap(top + y, height, source.shape[0])
-        lower = upper + (weight > 0)
-        _blend_rows(source[upper, first:end], source[lower, first:end], weight, line)
+        _blend_rows(source, upper * source.shape[1] + first, count, weight, line)
         for x in range(0, padded, WIDTH):
-            wanted = load(taps, x, 0)
+            wanted, start = load(taps, x, 0), taps[np.uintp(x)]
             near = far = splat(np.int32(0))
             # Shuffling whole vectors beats gathering, even when most of their lanes go unused.
-            for start in range(taps[x], taps[x + WIDTH - 1] + 1, WIDTH):
+            while start <= taps[np.uintp(x + WIDTH - 1)]:
                 here, picks = wanted >= start, wanted - start
                 near = where(here, permute(load(line, start, 0), picks), near)
                 far = where(here, permute(load(line, start, 1), picks), far)
+                start += WIDTH
             mixed = near * 256 + (far - near) * load(weights, x, 0)
-            store(output, x, convert((mixed + 32768) >> 16, np.uint8))
-        row = part[y]
-        for x in range(columns):
-            row[x] = output[x]
+            store(part, y * part.shape[1] + x, convert((mixed + 32768) >> 16, np.uint8))

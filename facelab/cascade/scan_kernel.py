@@ -3,7 +3,6 @@
 A block of neighbouring windows goes through a stage in registers, until its last is rejected.
 Every rounding follows OpenCV's, so imported cascades accept exactly the same windows; float32
 votes are summed in float64, which leaves 29 bits to spare and so makes their order immaterial.
-The kernels share one file because numba's cache notices changes only in a kernel's own file.
 """
 
 from typing import Any
@@ -12,14 +11,17 @@ import numpy as np
 
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.program import SQUARES, TILTED, Program
+from facelab.cascade.resample import SLACK, resample
 from facelab.kernels import inlined, kernel
 from facelab.lanes import (
     WIDTH,
     Lanes,
+    aligned,
     convert,
     from_bits,
     lane,
     load,
+    permute,
     running_sum,
     splat,
     sqrt,
@@ -34,6 +36,12 @@ FLAT = -1
 """The depth of a window with too little contrast to be examined."""
 SKIPPED = -2
 """The depth of a window that OpenCV's rule jumps over."""
+
+BAND = np.dtype(
+    [(name, np.int64) for name in ("level_width", "level_height", "left", "top", "width", "height")]
+    + [(name, np.int64) for name in ("rows", "columns", "start", "pitch")]
+)
+"""A part of a pyramid level, its grid of windows, and where their depths go."""
 
 _ALL_LANES = (1 << WIDTH) - 1
 _RUN = 384  # windows of a row that are judged together, and whose sums fit the fastest cache
@@ -60,22 +68,23 @@ def _integrate(pixels: Image, program: Program, table: Ints) -> None:
     """Fill `table` with the integral images of `pixels`. Sums wrap; their differences are exact.
 
     The rotated integral is the difference of the row sums gathered along the two diagonals.
+    Each row of `pixels` ends in `SLACK` bytes of any value, which reach no entry that is read.
     """
-    height, width = pixels.shape
+    height, width = len(pixels), pixels.shape[1] - SLACK
     step, plane, tilted = program.step, program.plane, program.tilted
-    line = np.zeros(plane, np.uint8)  # a copy, so that the last lanes never read past the picture
-    totals = np.zeros(4 * plane + 2 * height, np.int32)
+    totals = aligned(4 * plane + 2 * height, np.int32)
+    for x in range(len(totals)):
+        totals[x] = 0
     rising, falling = 2 * plane, 3 * plane + 2 * height
     for x in range(program.stride):
         table[x] = 0
+    leftwards = running_sum(splat(np.int32(1))) - 2
     for y in range(height):
-        row = pixels[y]
-        for x in range(width):
-            line[x + 1] = row[x]
-        start = (y + 1) * program.stride
+        at, start = y * pixels.shape[1], (y + 1) * program.stride
         sums = squares = splat(np.int32(0))
+        last = np.int32(0)
         for x in range(0, width + 1, WIDTH):
-            value = convert(load(line, x, 1), np.int32)
+            value = convert(load(pixels, at, x), np.int32)
             sums = running_sum(value) + lane(sums, WIDTH - 1)
             _put(table, start, x, _accumulate(totals, x, sums - value), step, plane)
             if not program.lbp:
@@ -83,7 +92,8 @@ def _integrate(pixels: Image, program: Program, table: Ints) -> None:
                 total = _accumulate(totals, plane + x, squares - value * value)
                 _put(table, start + SQUARES * plane, x, total, step, plane)
             if tilted:
-                before = convert(load(line, x, 0), np.int32)
+                before = where(from_bits(1), last, permute(value, leftwards))
+                last = lane(value, WIDTH - 1)
                 total = _accumulate(totals, rising + x + y, sums - value)
                 total = total - _accumulate(totals, falling + x - y, sums - value - before)
                 _put(table, start + TILTED * plane, x, total, step, plane)
@@ -95,12 +105,14 @@ def _rectangle(table: Ints, at: int, a: int, b: int, c: int, d: int) -> Lanes:
 
 
 @inlined
-def _contrast(table: Ints, at: int, program: Program) -> tuple[Lanes, Lanes]:
+def _contrast(table: Ints, at: int, program: Program, hurry: bool) -> tuple[Lanes, Lanes]:
     """1 / (area × standard deviation) for each window, and which have contrast enough."""
     a, b, c, d = program.inner[0], program.inner[1], program.inner[2], program.inner[3]
     total = convert(_rectangle(table, at, a, b, c, d), np.float64)
     squares = unsigned(_rectangle(table, at + SQUARES * program.plane, a, b, c, d))
     spread = convert(squares, np.float64) * program.inner_area - total * total
+    if hurry and not to_bits(spread > 0.99 * (program.inner_area / program.flat_limit) ** 2):
+        return splat(np.float32(0)), from_bits(0)  # plainly flat, so the slow root is not needed
     scale = convert(1.0 / sqrt(spread), np.float32)
     return scale, convert(scale, np.float64) * program.inner_area < program.flat_limit
 
@@ -219,16 +231,17 @@ def _scan_run(
     Returns the number of blocks that hold an accepted window, and the jump into the next run.
     """
     blocks, masks, scales = scratch
-    live = 0
+    live, before = 0, carried
     for column in range(0, count, WIDTH):
         alive = _ALL_LANES if column + WIDTH <= count else (1 << count - column) - 1
         if not program.lbp:
-            scale, lively = _contrast(table, start + column, program)
+            scale, lively = _contrast(table, start + column, program, True)
             store(scales, column, scale)
             alive &= to_bits(lively)
         store(depths, column, where(from_bits(alive), np.int16(0), np.int16(FLAT)))
         blocks[np.uintp(live)], masks[np.uintp(live)] = column, alive
-        live += alive != 0 or jumps  # a flat block still has to end the jump that enters it
+        live += (alive | before) != 0  # a flat block still has to end the jump that enters it
+        before = alive >> WIDTH - 1 if jumps else 0
     for number in range(len(program.stages)):
         stage, survivors = program.stages[np.uintp(number)], 0
         carries = program.carries_score and number > 0
@@ -255,53 +268,63 @@ def _scan_run(
 
 
 @kernel
-def scan_band(
-    pixels: Image, fields: tuple[Any, ...], columns: int, jumps: bool, depths: Ints
-) -> tuple[Ints, Floats]:
-    """Give each window its depth: the number of stages that it passed.
+def _doubled(values: Any) -> Any:
+    longer = np.empty(2 * len(values), values.dtype)
+    for index in range(len(values)):
+        longer[index] = values[index]
+    return longer
 
-    `depths` has a row per row of windows, and `columns` rounded up to whole lanes. `fields` is a
-    `Program` as a plain tuple, which numba takes in far sooner. Returns the accepted windows'
-    flat indices in `depths`, and their last sums.
+
+@kernel
+def scan_bands(
+    source: Image, bands: Any, fields: tuple[Any, ...], jumps: bool, table: Ints, depths: Ints
+) -> tuple[Ints, Floats]:
+    """Give each window of some `BAND`s its depth: the number of stages that it passed.
+
+    `fields` is a `Program` as a plain tuple, which numba takes in far sooner. Returns the accepted
+    windows' indices in `depths`, and their last sums.
     """
     program = Program(*fields)
-    table = np.empty((len(pixels) + 1) * program.stride, np.int32)
-    _integrate(pixels, program, table)
-    scratch = np.empty(_RUN, np.int64), np.empty(_RUN, np.int64), np.empty(_RUN, np.float32)
-    sums = np.empty(_RUN, np.float64)
-    accepted, last_sums = np.empty(depths.size, np.int64), np.empty(depths.size, np.float64)
+    scratch = np.empty(_RUN, np.int64), np.empty(_RUN, np.int64), aligned(_RUN, np.float32)
+    sums = aligned(_RUN, np.float64)
+    accepted, last_sums = np.empty(2 * _RUN, np.int64), np.empty(2 * _RUN, np.float64)
     found = 0
-    for row in range(len(depths)):
-        carried = 0
-        for first in range(0, columns, _RUN):
-            start = row * program.step * program.stride + first
-            count = _RUN if first + _RUN <= columns else columns - first
-            run = depths[row, first:]
-            live, carried = _scan_run(
-                table, start, program, count, jumps, carried, scratch, run, sums
-            )
-            for block in range(live):
-                for offset in range(WIDTH):
-                    column = scratch[0][block] + offset
-                    accepted[found] = row * depths.shape[1] + first + column
-                    last_sums[found] = sums[column]
-                    found += scratch[1][block] >> offset & 1
+    for band in bands:
+        pixels = np.empty((band.height, band.width + SLACK), np.uint8)
+        resample(source, band.level_width, band.level_height, band.left, band.top, pixels)
+        _integrate(pixels, program, table)
+        for row in range(band.rows):
+            carried = 0
+            for first in range(0, band.columns, _RUN):
+                start = row * program.step * program.stride + first
+                count = _RUN if first + _RUN <= band.columns else band.columns - first
+                at = band.start + row * band.pitch + first
+                live, carried = _scan_run(
+                    table, start, program, count, jumps, carried, scratch, depths[at:], sums
+                )
+                if found + _RUN > len(accepted):
+                    accepted, last_sums = _doubled(accepted), _doubled(last_sums)
+                for block in range(live):
+                    for offset in range(WIDTH):
+                        column = scratch[0][block] + offset
+                        accepted[found], last_sums[found] = at + column, sums[column]
+                        found += scratch[1][block] >> offset & 1
     return accepted[:found], last_sums[:found]
 
 
 @kernel
 def trace_window(
     pixels: Image, fields: tuple[Any, ...], roots: Ints, votes: Floats, sums: Floats
-) -> tuple[float, bool]:
-    """Write one window's vote for each root and sum for each stage. Returns its `_contrast`."""
+) -> bool:
+    """Write one window's vote for each root and sum for each stage. Returns whether it counts."""
     program = Program(*fields)
     table = np.empty((len(pixels) + 1) * program.stride, np.int32)
     _integrate(pixels, program, table)
     scale, lively = splat(np.float32(1)), from_bits(1)
     if not program.lbp:
-        scale, lively = _contrast(table, 0, program)
+        scale, lively = _contrast(table, 0, program, False)
     for tree in range(len(roots)):
         votes[tree] = lane(_tree_vote(table, 0, scale, program, roots[tree]), 0)
     for number in range(len(sums)):
         sums[number] = lane(_stage_sum(table, 0, scale, program, program.stages[number]), 0)
-    return lane(scale, 0), to_bits(lively) & 1 == 1
+    return bool(to_bits(lively) & 1)

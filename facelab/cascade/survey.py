@@ -12,7 +12,8 @@ import numpy as np
 
 from facelab.arrays import Image, Ints
 from facelab.cascade.detector import Detections, Detector, Search, accepted_windows
-from facelab.cascade.scan import Band, Level, Sources
+from facelab.cascade.resample import Halvings
+from facelab.cascade.scan import Band, Level
 from facelab.cascade.scan_kernel import SKIPPED
 from facelab.kernels import kernel
 
@@ -54,14 +55,16 @@ class Survey:
         return dict(reversed(levels))
 
     @cached_property
-    def _sources(self) -> Sources:
-        return self.detector.sources(self.grey)
+    def _halvings(self) -> Halvings:
+        return Halvings(self.grey)
 
     def patch(self, window: Window) -> Image:
         """What the cascade sees of a window."""
         level, row, column = window
         cascade = self.detector.cascade
-        return level.pixels(self._sources(level), row, column, cascade.width, cascade.height)
+        return level.pixels(
+            self._halvings[level.halvings], row, column, cascade.width, cascade.height
+        )
 
     @property
     def window_count(self) -> int:

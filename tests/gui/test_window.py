@@ -100,11 +100,11 @@ def test_a_failed_job_shows_in_its_panel(window, until, error, text):
 
 
 def test_the_warm_up_leaves_nothing_to_compile():
-    from facelab.cascade.scan_kernel import scan_band, trace_window
+    from facelab.cascade.scan_kernel import scan_bands, trace_window
     from facelab.training.search_kernel import rate
 
     list(warm_up())
-    assert [len(kernel.signatures) for kernel in (scan_band, trace_window, rate)] == [1, 1, 1]
+    assert [len(kernel.signatures) for kernel in (scan_bands, trace_window, rate)] == [1, 1, 1]
 
 
 def test_closing_in_the_middle_of_training_ends_the_process_cleanly(tmp_path):
