@@ -11,6 +11,12 @@ from facelab.errors import InputError
 _PACKAGE = Path(__file__).parent
 # A wheel holds the folder inside the package; a checkout holds it beside the package.
 RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def formula_safe(name: str) -> str:
+    """The same relative path, in a form that a spreadsheet will not run as a formula."""
+    return "./" * name.startswith(_FORMULA_STARTS) + name
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:

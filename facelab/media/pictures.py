@@ -1,9 +1,13 @@
 """Reading and writing picture files."""
 
+import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import PIL.ExifTags
 import PIL.Image
 import PIL.ImageOps
 import pillow_heif
@@ -35,12 +39,41 @@ if PIL.Image.MAX_IMAGE_PIXELS:
 
 def load_image(path: str | os.PathLike[str]) -> Image:
     """Read a picture, turned upright by its orientation tag, as uint8 (h, w) or (h, w, 3) RGB."""
+    with _opened(path) as picture:
+        return _upright(picture)
+
+
+def load_reduced(path: Path, scale: float) -> Image:
+    """`load_image` at no less than `scale` of the full size, maybe grey. JPEG decodes faster."""
+    with _opened(path) as picture:
+        if picture.format in ("JPEG", "MPO"):
+            width, height = (max(1, math.ceil(side * scale)) for side in picture.size)
+            picture.draft("L", (width, height))
+        return _upright(picture)
+
+
+def picture_size(path: Path) -> tuple[int, int]:
+    """The width and height that `load_image` gives, from the file's header."""
+    with _opened(path) as picture:
+        # The base class looks at the header only, where PNG's own method decodes every pixel.
+        orientation = PIL.Image.Image.getexif(picture).get(PIL.ExifTags.Base.Orientation)
+        turned = orientation in (5, 6, 7, 8) and picture.format != "TIFF"  # whose size is upright
+        return (picture.height, picture.width) if turned else picture.size
+
+
+def _upright(picture: PIL.Image.Image) -> Image:
+    PIL.ImageOps.exif_transpose(picture, in_place=True)
+    return _eight_bit(picture)
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[PIL.Image.Image]:
     try:
         with PIL.Image.open(path, formats=list(_SUFFIXES_OF)) as picture:
             if picture.width * picture.height > MAX_PIXELS:
                 raise PIL.Image.DecompressionBombError
-            PIL.ImageOps.exif_transpose(picture, in_place=True)
-            return _eight_bit(picture)
+            yield picture
+        return
     except PIL.Image.DecompressionBombError:
         cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     except PIL.UnidentifiedImageError:

@@ -1,33 +1,32 @@
 """The pictures that a run learns from, split before any augmentation."""
 
-import math
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+import hashlib
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from facelab.arrays import Image
+from facelab.arrays import Floats, Image
 from facelab.errors import InputError
-from facelab.files import files_in
 from facelab.media import samples
-from facelab.media.pictures import PICTURE_SUFFIXES, load_nonblank
-from facelab.media.pixels import resize_area, resize_linear, shrink_to, to_grey
-from facelab.threads import ordered_map
+from facelab.media.pictures import load_image
+from facelab.media.pixels import shrink_to, to_grey
 from facelab.training.augment import centred
+from facelab.training.data.inventory import Problem, take_inventory
+from facelab.training.data.material import Piece, read_material
+from facelab.training.data.source import DataSource
+from facelab.training.data.window import propose_window
 from facelab.training.steps import Progress
 
-MIN_CROPS = 10
-_WINDOW_AREA = 24 * 24
-_CROP_DETAIL = 1.6  # crop pixels per window pixel: about what the scanner's pyramid resamples from
-_LONGEST_BACKGROUND = 1024
-_BACKGROUND_PIXELS = 1_500_000_000  # in memory at once; a larger collection is shrunk to fit
+__all__ = ["Dataset", "Split", "built_in_dataset", "load_dataset", "propose_window"]
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     crops: Image  # (n, h, w), one object in the middle of each
-    backgrounds: Sequence[Image]  # grey pictures that hold no object
+    backgrounds: Sequence[Image]  # grey pictures that hold no object, but for those in `labelled`
+    labelled: Mapping[int, Floats] = field(default_factory=dict)
+    """By a background's index, its boxes as (n, 5) x, y, w, h, ignore. Mining keeps off them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,80 +56,71 @@ class Dataset:
             f"{len(validation.backgrounds):,} more validate it."
         )
 
+    def fingerprint(self) -> str:
+        """A hash of everything that training sees, to tell whether a run's data has changed."""
+        digest = hashlib.sha256(repr((self.window, self.object_share)).encode())
+        for split in (self.training, self.validation):
+            marked = sorted(split.labelled)
+            digest.update(repr((len(split.backgrounds), marked)).encode())
+            for array in (split.crops, *split.backgrounds, *(split.labelled[i] for i in marked)):
+                digest.update(repr(array.shape).encode())
+                digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
 
 def built_in_dataset() -> Generator[Progress, None, Dataset]:
     """100 faces from Labeled Faces in the Wild, and photographs that show no one."""
-    backgrounds, _ = yield from _read(samples.FACE_FREE, "backgrounds", lambda g: shrink_to(g, 640))
-    return _held_out((24, 24), samples.lfw_faces(), backgrounds, ())
+    pieces = [Piece(None, [face]) for face in samples.lfw_faces()]
+    for done, path in enumerate(samples.FACE_FREE, 1):
+        grey = shrink_to(to_grey(load_image(path)), 640)
+        pieces.append(Piece(path, backgrounds=[(grey, np.empty((0, 5)))]))
+        yield Progress("Reading backgrounds", done, len(samples.FACE_FREE))
+    training, validation = _held_out(pieces)
+    return Dataset((24, 24), _joined(training), _joined(validation))
 
 
-def folder_dataset(
-    positives: Path, negatives: Path, window: tuple[int, int] | None = None
-) -> Generator[Progress, None, Dataset]:
-    """Read a folder of crops and one of backgrounds. The window takes the crops' usual shape."""
-    crop_paths, background_paths = pictures_in(positives), pictures_in(negatives)
-    if {path.resolve() for path in crop_paths} & {path.resolve() for path in background_paths}:
-        raise InputError(f"{positives} and {negatives} share pictures: keep the two folders apart")
-    kept_side = 128 if window is None else round(2 * _CROP_DETAIL * max(window))
-    crops, skipped = yield from _read(crop_paths, "crops", lambda g: shrink_to(g, kept_side))
-    if len(crops) < MIN_CROPS:
-        cause = f"{len(crops)} usable crops, but training needs at least {MIN_CROPS}"
-        raise InputError("; ".join([f"{positives}: {cause}", *skipped[:1]]))
-    window = window or _window_for(crops)
-    size = round(window[0] * _CROP_DETAIL), round(window[1] * _CROP_DETAIL)
-    resized = [(resize_area if c.shape[1] > size[0] else resize_linear)(c, *size) for c in crops]
-
-    side = min(_LONGEST_BACKGROUND, math.isqrt(_BACKGROUND_PIXELS // len(background_paths)))
-
-    def prepare(grey: Image) -> Image:
-        if min(grey.shape) < max(window):
-            raise InputError(f"smaller than the {window[0]}x{window[1]} window")
-        return shrink_to(grey, max(side, max(grey.shape) * max(window) // min(grey.shape) + 1))
-
-    backgrounds, more = yield from _read(background_paths, "backgrounds", prepare)
-    if not backgrounds:
-        raise InputError(f"{negatives}: no usable background; {more[0]}")
-    return _held_out(window, np.stack(resized), backgrounds, (*skipped, *more))
+def load_dataset(source: DataSource) -> Generator[Progress, None, Dataset]:
+    """Read a run's pictures. Files that cannot be used are left out, and named in `skipped`."""
+    found = take_inventory(source)
+    _raise_fatal(found.problems)
+    material = yield from read_material(found)
+    _raise_fatal(material.problems)
+    skipped = [problem.message for problem in material.problems]
+    training, validation = _held_out(material.pieces)
+    held_out = {piece.picture for piece in validation}
+    training += [piece for piece in material.corrections if piece.picture not in held_out]
+    if count := sum(piece.picture in held_out for piece in material.corrections):
+        skipped.append(f"the mistakes on {count:,} of the pictures, which are kept for validation")
+    splits = _joined(training), _joined(validation)
+    return Dataset(found.window, *splits, material.object_share, tuple(skipped))
 
 
-def pictures_in(folder: Path) -> list[Path]:
-    if paths := files_in(folder, PICTURE_SUFFIXES):
-        return paths
-    raise InputError(f"{folder}: the folder holds no pictures")
+def _raise_fatal(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        if problem.fatal:
+            raise InputError(problem.message)
 
 
-def _read(
-    paths: Sequence[Path], what: str, prepare: Callable[[Image], Image]
-) -> Generator[Progress, None, tuple[list[Image], list[str]]]:
-    def read(path: Path) -> Image | str:
-        try:
-            grey = to_grey(load_nonblank(path))
-        except InputError as error:
-            return str(error)
-        try:
-            return prepare(grey)
-        except InputError as error:
-            return f"{path}: {error}"
-
-    outcomes = []
-    for outcome in ordered_map(read, paths):
-        outcomes.append(outcome)
-        yield Progress(f"Reading {what}", len(outcomes), len(paths))
-    pictures = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-    return pictures, [outcome for outcome in outcomes if isinstance(outcome, str)]
+def _held_out(pieces: Sequence[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """Every sixth picture of each kind validates. A lone background has to serve on both sides."""
+    with_objects = [piece for piece in pieces if piece.crops]
+    without = [piece for piece in pieces if piece.backgrounds and not piece.crops]
+    training: list[Piece] = []
+    validation: list[Piece] = []
+    for kind in (with_objects, without):
+        for index, piece in enumerate(kind):
+            (validation if index % 6 == 1 else training).append(piece)
+    for side, other in ((validation, training), (training, validation)):
+        if not any(piece.backgrounds for piece in side):
+            lender = next(piece for piece in other if piece.backgrounds)
+            side.append(Piece(None, backgrounds=lender.backgrounds))
+    return training, validation
 
 
-def _window_for(crops: Sequence[Image]) -> tuple[int, int]:
-    aspect = float(np.clip(np.median([c.shape[1] / c.shape[0] for c in crops]), 1 / 6, 6))
-    return round(math.sqrt(_WINDOW_AREA * aspect)), round(math.sqrt(_WINDOW_AREA / aspect))
-
-
-def _held_out(
-    window: tuple[int, int], crops: Image, backgrounds: list[Image], skipped: tuple[str, ...]
-) -> Dataset:
-    """Every sixth picture validates. A lone background has to serve on both sides."""
-    training = Split(
-        np.delete(crops, np.s_[1::6], axis=0), [b for i, b in enumerate(backgrounds) if i % 6 != 1]
+def _joined(pieces: Sequence[Piece]) -> Split:
+    backgrounds = [background for piece in pieces for background in piece.backgrounds]
+    return Split(
+        np.stack([crop for piece in pieces for crop in piece.crops]),
+        [grey for grey, _ in backgrounds],
+        {index: boxes for index, (_, boxes) in enumerate(backgrounds) if len(boxes)},
     )
-    validation = Split(crops[1::6], backgrounds[1::6] or backgrounds)
-    return Dataset(window, training, validation, skipped=skipped)

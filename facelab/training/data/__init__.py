@@ -1,0 +1,1 @@
+"""What training learns from: labels in every format, and the data sets made of them."""
