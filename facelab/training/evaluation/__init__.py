@@ -1,0 +1,1 @@
+"""Measuring detectors on labelled pictures: matching, curves and mistakes."""
