@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from facelab.gui.theme import faded, theme
@@ -20,6 +20,7 @@ class Plot(Card):
     """Its items live as long as it does, and are fed new data. Colours are `Colours` fields."""
 
     clicked = Signal(float)  # the x that was clicked
+    pointed = Signal(QPointF)  # its x and y
 
     def __init__(self, title: str, x_name: str, y_name: str, tip: str) -> None:
         self.canvas = pg.PlotWidget(enableMenu=False)
@@ -71,6 +72,11 @@ class Plot(Card):
         self._series[item] = name, *self._series[item][1:]
         self._restyle()
 
+    def wrap_legend(self) -> None:
+        """Let the legend take more lines, for names that are long or many."""
+        self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.legend.setWordWrap(True)
+
     def set_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.item.setRange(xRange=x, yRange=y, padding=0.015)
 
@@ -102,9 +108,11 @@ class Plot(Card):
             elif isinstance(item, pg.PlotCurveItem) and item.opts["fillLevel"] is not None:
                 item.setBrush(faded(colour, 0.28))
             if name:
-                keys.append(f'<span style="color:{colour}">{key}</span> {name}')
+                keys.append(f'<nobr><span style="color:{colour}">{key}</span> {name}</nobr>')
         self.legend.setText(" &nbsp;".join(keys))
         self.legend.setVisible(bool(keys))
 
     def _report_click(self, event: Any) -> None:
-        self.clicked.emit(self.item.vb.mapSceneToView(event.scenePos()).x())
+        point = self.item.vb.mapSceneToView(event.scenePos())
+        self.clicked.emit(point.x())
+        self.pointed.emit(point)

@@ -1,0 +1,1 @@
+"""The Evaluate panel: curves and mistakes of models on labelled pictures."""
