@@ -2,12 +2,15 @@
 
 import csv
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks.common import DATA
 from facelab.arrays import Image
 from facelab.media.pictures import load_image
+from facelab.media.pixels import resize_area
+from facelab.threads import ordered_map
 from facelab.training.dataset import Dataset, Split
 
 CELL, FACE_BOX = 64, 40
@@ -31,9 +34,19 @@ def faces(split: str) -> Image:
     return np.stack([_cells(row["sheet"])[int(row["cell"])] for row in rows])
 
 
-def backgrounds(split: str) -> list[Image]:
+def face_windows(split: str) -> Image:
+    """(n, 24, 24): the face boxes alone."""
+    box = slice((CELL - FACE_BOX) // 2, (CELL + FACE_BOX) // 2)
+    return np.stack([resize_area(face[box, box], 24, 24) for face in faces(split)])
+
+
+def background_paths(split: str) -> list[Path]:
     folder = DATA / "train" / "backgrounds" / "images"
-    return [load_image(folder / row["file"]) for row in _rows("backgrounds/images.csv", split)]
+    return [folder / row["file"] for row in _rows("backgrounds/images.csv", split)]
+
+
+def backgrounds(split: str) -> list[Image]:
+    return list(ordered_map(load_image, background_paths(split)))
 
 
 def frontal_dataset() -> Dataset:

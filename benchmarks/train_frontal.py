@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 from benchmarks.face_data import frontal_dataset
-from facelab.training.run import saved_to
+from facelab.training.data.source import DataSource
+from facelab.training.run import Run
 from facelab.training.settings import Settings
 from facelab.training.steps import Finished, StageDone
-from facelab.training.trainer import training_steps
 
 SETTINGS = Settings(
     objects=50_000,
@@ -25,6 +25,6 @@ SETTINGS = Settings(
 )
 
 if __name__ == "__main__":
-    for step in saved_to(Path(sys.argv[1]), training_steps(frontal_dataset(), SETTINGS)):
+    for step in Run.new(DataSource(()), frontal_dataset(), SETTINGS, Path(sys.argv[1])).events():
         if isinstance(step, StageDone | Finished):
             print(step.summary() if isinstance(step, StageDone) else step.reason, flush=True)

@@ -122,6 +122,23 @@ def store_apart(_: Any, array: Any, even_start: Any, odd_start: Any, value: Any)
 
 
 @_primitive
+def add_pair(_: Any, totals: Any, row: Any, pairs: Any, index: Any) -> Any:
+    """`totals[row] += pairs[index]` for contiguous (n, 2) arrays, as one short vector."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        vector = ir.VectorType(context.get_value_type(totals.dtype), 2)
+        to, source = (
+            builder.gep(_pointer(context, builder, kind, array, [], vector), [at])
+            for kind, array, at in ((totals, *args[:2]), (pairs, *args[2:]))
+        )
+        total = builder.fadd(builder.load(to, align=1), builder.load(source, align=1))
+        builder.store(total, to, align=1)
+
+    signature = types.none(totals, types.intp, pairs, types.intp)
+    return (signature, emit) if totals.dtype == pairs.dtype else None
+
+
+@_primitive
 def convert(_: Any, value: Any, dtype: Any) -> Any:
     """Each lane as another numpy type. Floats become integers by truncation."""
     source, target = value.dtype, dtype.instance_type

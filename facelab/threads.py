@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -40,6 +40,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
+def shares(count: int, least: int, most: int | None = None) -> list[slice]:
+    """Cut `count` items into equal parts, one for each thread if the size limits allow."""
+    threads = thread_count()
+    parts = threads * (1 + count // (threads * most)) if most else threads
+    parts = max(1, min(parts, count // least))
+    return [slice(count * k // parts, count * (k + 1) // parts) for k in range(parts)]
+
+
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Generator[Result, None, None]:
@@ -48,7 +56,8 @@ def ordered_map(
     Inside `function`, a further `ordered_map` is serial, so the pool never waits on itself.
     """
     count = thread_count()
-    if count == 1 or threading.current_thread().name.startswith(_POOL_NAME):
+    alone = isinstance(items, Sized) and len(items) == 1
+    if alone or count == 1 or threading.current_thread().name.startswith(_POOL_NAME):
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()

@@ -10,6 +10,7 @@ from facelab.media import samples
 from facelab.media.pictures import save_image
 from facelab.media.pixels import resize_area, to_grey
 from facelab.media.recording import video_writer
+from facelab.streams import finish
 
 FACE = (175, 70, 95, 95)  # in the sample portrait
 
@@ -38,13 +39,7 @@ def fits(box, face):
     return apart <= 0.35 * size and 1 / 1.6 <= np.sqrt(w * h) / size <= 1.6
 
 
-def finish(steps):
-    """Run a generator to its end, and return what it returns."""
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return end.value
+__all__ = ["finish"]
 
 
 def write_clip(path, frames=20, rate=30, gap=()):

@@ -12,12 +12,13 @@ from facelab.boosting.losses import Loss
 
 Hypothesis = TypeVar("Hypothesis", covariant=True)
 
-_CHANCE = 0.5 - 1e-12
-
 
 class WeakLearner(Protocol[Hypothesis]):
-    def fit(self, weights: Floats) -> tuple[Hypothesis, Floats]:
-        """The best hypothesis under `weights`, and its vote on each sample."""
+    def fit(self, weights: Floats, curvatures: Floats) -> tuple[Hypothesis, Floats]:
+        """The best hypothesis under `weights`, and its vote on each sample.
+
+        The weights are the cost's slopes, and `curvatures` its second derivatives on that scale.
+        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +48,20 @@ def boost(
     """
     prior = np.full(len(labels), 1 / len(labels)) if prior is None else prior
     scores = np.zeros(len(labels)) if scores is None else scores
-    weights = _weights(loss, labels * scores, prior)
+    margins = labels * scores
+    weights = _weights(loss, margins, prior)
     for number in count(1):
-        hypothesis, votes = learner.fit(weights)
+        hypothesis, votes = learner.fit(weights, weights * loss.bend(margins))
         wrong = labels * votes <= 0
         error = float((weights * wrong).sum())
-        alpha = loss.step(error) if error < _CHANCE else 0.0
+        alpha = loss.step(error)
         scores = scores + alpha * votes
         margins = labels * scores
         before, weights = weights, _weights(loss, margins, prior)
         bound = float((prior * np.exp(np.minimum(-margins, 700))).sum())
         scores.flags.writeable = weights.flags.writeable = False
         yield Round(number, hypothesis, error, alpha, bound, scores, before, weights)
-        if alpha == 0 or not wrong.any():
+        if alpha == 0 or not wrong.any() or not votes.any():
             return
 
 

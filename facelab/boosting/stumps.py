@@ -35,7 +35,7 @@ class StumpLearner:
         self._can_cut = np.ones(columns.shape, np.uint8)
         self._can_cut[:, 1:] = ordered[:, 1:] > ordered[:, :-1]
 
-    def fit(self, weights: Floats) -> tuple[Stump, Floats]:
+    def fit(self, weights: Floats, curvatures: Floats | None = None) -> tuple[Stump, Floats]:
         signed = weights * self._labels
         column, cut, edge = _best_cut(self._order, self._can_cut, signed, float(signed.sum()))
         values = self._columns[column]

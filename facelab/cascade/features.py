@@ -1,6 +1,7 @@
-"""The two-, three- and four-rectangle features of Viola and Jones, many at a time.
+"""Rectangle features by the thousand.
 
-A feature is a row of five integers: its kind, x, y, and the width and height of one cell.
+A feature is a row of six integers: its kind, x, y, the width and height of one cell, and the
+plane of the integral table that it reads.
 """
 
 from collections.abc import Sequence
@@ -8,89 +9,137 @@ from functools import cache
 
 import numpy as np
 
-from facelab.arrays import Ints
+from facelab.arrays import Bools, Ints
 from facelab.cascade.model import Feature, Rect
 
-KINDS = (
-    "two rectangles, side by side",
-    "two rectangles, stacked",
-    "three rectangles, side by side",
-    "three rectangles, stacked",
-    "four rectangles",
-)
-# Each kind in cells: the whole counted −1, and then the positive cells, weighted to sum to zero.
-_LAYOUTS = np.array(
-    [
-        [(0, 0, 2, 1, -1), (1, 0, 1, 1, 2), (0, 0, 0, 0, 0)],
-        [(0, 0, 1, 2, -1), (0, 1, 1, 1, 2), (0, 0, 0, 0, 0)],
-        [(0, 0, 3, 1, -1), (1, 0, 1, 1, 3), (0, 0, 0, 0, 0)],
-        [(0, 0, 1, 3, -1), (0, 1, 1, 1, 3), (0, 0, 0, 0, 0)],
-        [(0, 0, 2, 2, -1), (0, 0, 1, 1, 2), (1, 1, 1, 1, 2)],
-    ],
-    np.int32,
-)
-_CELLS = _LAYOUTS[:, 0, 2:4]
+# In cells: the whole counted −1, and then the positive cells, weighted to sum to zero.
+_KINDS = {
+    "two rectangles, side by side": [(0, 0, 2, 1, -1), (1, 0, 1, 1, 2)],
+    "two rectangles, stacked": [(0, 0, 1, 2, -1), (0, 1, 1, 1, 2)],
+    "three rectangles, side by side": [(0, 0, 3, 1, -1), (1, 0, 1, 1, 3)],
+    "three rectangles, stacked": [(0, 0, 1, 3, -1), (0, 1, 1, 1, 3)],
+    "four rectangles": [(0, 0, 2, 2, -1), (0, 0, 1, 1, 2), (1, 1, 1, 1, 2)],
+    "a wide upright bar": [(0, 0, 4, 1, -1), (1, 0, 2, 1, 2)],
+    "a wide level bar": [(0, 0, 1, 4, -1), (0, 1, 1, 2, 2)],
+    "a centre and its surround": [(0, 0, 3, 3, -1), (1, 1, 1, 1, 9)],
+    "one rectangle": [(0, 0, 1, 1, 1)],
+    "a 3x3 binary pattern": [(0, 0, 1, 1, 1)],
+}
+KINDS = tuple(_KINDS)
+VIOLA_JONES, LIENHART, PLAIN, LBP = range(5), range(8), 8, 9
+_LAYOUTS = np.array([[*rects, (0,) * 5, (0,) * 5][:3] for rects in _KINDS.values()], np.int32)
+_CELLS = np.vstack([_LAYOUTS[:LBP, 0, 2:4], [3, 3]])
 
 
 @cache
 def _placements(side: int, cells: int) -> Ints:
     """Every (start, cell size) at which a run of `cells` cells fits along a side."""
     sizes = range(1, side // cells + 1)
-    return np.array([(at, size) for size in sizes for at in range(side - cells * size + 1)])
+    places = [(at, size) for size in sizes for at in range(side - cells * size + 1)]
+    return np.array(places, np.int32).reshape(-1, 2)
 
 
 class FeatureSpace:
-    """All the features that fit a window, numbered, without holding them: 162,336 for 24x24."""
+    """The features that fit a window, without holding them. The upright ones are numbered.
 
-    def __init__(self, width: int, height: int) -> None:
-        self._window = width, height
-        self._axes = [(_placements(width, a), _placements(height, d)) for a, d in _CELLS.tolist()]
+    With `tilted`, plane 1 is the rotated integral image; otherwise every plane is upright.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        kinds: Sequence[int] = VIOLA_JONES,
+        planes: int = 1,
+        tilted: bool = False,
+    ) -> None:
+        self._window, self._kinds = (width, height), np.array(kinds)
+        self._planes, self.tilted = 2 if tilted else planes, tilted
+        self._axes = [
+            (_placements(width, a), _placements(height, d)) for a, d in _CELLS[self._kinds]
+        ]
         self._starts = np.cumsum([0] + [len(xs) * len(ys) for xs, ys in self._axes])
 
     def __len__(self) -> int:
+        """162,336 for Viola and Jones's kinds in 24x24."""
         return int(self._starts[-1])
 
     def __getitem__(self, numbers: Ints) -> Ints:
-        features = np.empty((len(numbers), 5), np.int32)
-        features[:, 0] = np.searchsorted(self._starts, numbers, "right") - 1
-        for kind, (xs, ys) in enumerate(self._axes):
-            rows = np.flatnonzero(features[:, 0] == kind)
-            down, across = np.divmod(numbers[rows] - self._starts[kind], len(xs))
-            features[rows, 1::2], features[rows, 2::2] = xs[across], ys[down]
+        """`numbers` are sorted."""
+        features = np.zeros((len(numbers), 6), np.int32)
+        ends = np.searchsorted(numbers, self._starts)
+        for index, (xs, ys) in enumerate(self._axes):
+            rows = features[ends[index] : ends[index + 1]]
+            within = numbers[ends[index] : ends[index + 1]] - self._starts[index]
+            down, across = np.divmod(within, max(1, len(xs)))
+            rows[:, 0], rows[:, 1:5:2], rows[:, 2:5:2] = self._kinds[index], xs[across], ys[down]
         return features
+
+    def random(self, count: int, rng: np.random.Generator) -> Ints:
+        """About `count` features. Neighbours in the list read the same memory."""
+        count = count * 3 // 2 if self.tilted else count  # most tilted ones will not fit
+        features = self[np.sort(rng.integers(len(self), size=count))]
+        if self._planes > 1:
+            features[:, 5] = rng.integers(self._planes, size=count)
+            features = features[np.argsort(features[:, 5], kind="stable")]
+        fitting: Ints = features[self._fits(features)]
+        return fitting if len(fitting) else self[np.zeros(1, int)]
 
     def nudged(self, features: Ints, rng: np.random.Generator) -> Ints:
         """The features moved and resized by up to a pixel, less those that no longer fit."""
         moved = features.copy()
-        moved[:, 1:] += rng.choice(np.array([-1, 0, 0, 1], np.int32), (len(features), 4))
-        far = moved[:, 1:3] + moved[:, 3:] * _CELLS[moved[:, 0]]
-        fits = (moved[:, 1:3] >= 0) & (moved[:, 3:] >= 1) & (far <= self._window)
-        return moved[fits.all(axis=1)]
+        moved[:, 1:5] += np.array([-1, 0, 0, 1])[rng.integers(4, size=(len(features), 4))]
+        return moved[self._fits(moved)]
 
+    def _fits(self, features: Ints) -> Bools:
+        _, x, y, cell_width, cell_height, plane = features.T
+        across, down = (features[:, 3:5] * _CELLS[features[:, 0]]).T
+        turned = self.tilted & (plane == 1)
+        left, bottom = x - turned * down, y + down + turned * across
+        inside = (
+            (left >= 0) & (y >= 0) & (x + across <= self._window[0]) & (bottom <= self._window[1])
+        )
+        fits: Bools = inside & (cell_width > 0) & (cell_height > 0)
+        return fits
 
-def rectangles(features: Ints) -> Ints:
-    """(n, 3, 5): each feature's rectangles as x, y, width, height, weight; weight 0 is unused."""
-    rects: Ints = _LAYOUTS[features[:, 0]]
-    rects[:, :, :4] *= np.tile(features[:, None, 3:], 2)
-    rects[:, :, :2] += features[:, None, 1:3]
-    return rects
+    def rectangles(self, features: Ints) -> Ints:
+        """(n, 3, 7): x, y, width, height, weight, plane, tilted. A weight of 0 is unused."""
+        rects = np.empty((len(features), 3, 7), np.int32)
+        rects[:, :, :5] = _LAYOUTS[features[:, 0]]
+        rects[:, :, :4] *= features[:, None, [3, 4, 3, 4]]
+        rects[:, :, 5] = features[:, 5:]
+        rects[:, :, 6] = turned = self.tilted * features[:, 5:]
+        if self.tilted:
+            along, down = rects[:, :, 0].copy(), rects[:, :, 1].copy()
+            rects[:, :, 0], rects[:, :, 1] = along - turned * down, down + turned * along
+        rects[:, :, :2] += features[:, None, 1:3]
+        return rects
 
 
 def feature_filling(kind: int, box: Sequence[int]) -> Feature | None:
     """The feature of a kind that most nearly fills x, y, w, h; None if that is too small."""
     cell = np.array(box[2:]) // _CELLS[kind]
-    return as_feature(rectangles(np.array([[kind, *box[:2], *cell]]))[0]) if cell.all() else None
+    rects = FeatureSpace(1, 1).rectangles(np.array([[kind, *box[:2], *cell, 0]]))
+    return as_feature(rects[0]) if cell.all() else None
 
 
 def as_feature(rects: Ints) -> Feature:
-    return Feature(tuple(Rect(*rect) for rect in rects.tolist() if rect[4]))
+    *_, plane, tilted = rects[0].tolist()
+    used = tuple(Rect(*rect[:5]) for rect in rects.tolist() if rect[4])
+    return Feature(used, tilted=bool(tilted), channel=0 if tilted else plane)
 
 
 def as_rectangles(feature: Feature) -> Ints:
-    return np.array([*feature.rects, (0,) * 5][:3], np.int32)
+    rects = [*feature.rects, (0,) * 5, (0,) * 5][:3]
+    place = feature.channel + feature.tilted, feature.tilted
+    return np.array([(*rect, *place) for rect in rects], np.int32)
 
 
-def kind_of(feature: Feature) -> str:
-    whole, cell = feature.rects[:2]
-    cells = [whole.width // cell.width, whole.height // cell.height]
-    return KINDS[_CELLS.tolist().index(cells)]
+def kind_of(feature: Feature, lbp: bool = False) -> str:
+    if len(feature.rects) == 1:
+        return KINDS[LBP if lbp else PLAIN]
+    whole, part = feature.rects[:2]
+    ratios = [whole.width // part.width, whole.height // part.height]
+    kinds = [k for k in LIENHART if (_CELLS[k] // _LAYOUTS[k, 1, 2:4]).tolist() == ratios]
+    far_corner = feature.corners(whole)[3] == feature.corners(part)[3]
+    return KINDS[kinds[0] if far_corner else kinds[-1]] + ", tilted" * feature.tilted

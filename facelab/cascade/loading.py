@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from facelab.cascade.detector import Detector
-from facelab.cascade.model_file import model_json, read_model
+from facelab.cascade.model_file import FORMAT, VERSION, model_json, opened_document, read_model
 from facelab.cascade.native_detector import NativeDetector
 from facelab.cascade.opencv_detector import OpenCvDetector
 from facelab.cascade.opencv_reader import read_opencv
@@ -49,10 +49,24 @@ def _read(content: bytes) -> Detector:
     opening = re.search(rb"[<{]", content[:2048])
     if opening is None:
         raise InputError("neither an OpenCV cascade (XML) nor a facelab model (JSON)")
-    return read_model(content) if opening[0] == b"{" else OpenCvDetector(read_opencv(content))
+    if opening[0] == b"<":
+        return OpenCvDetector(read_opencv(content))
+    with opened_document(content, {FORMAT: VERSION}) as document:
+        return read_model(document)
 
 
-def save_detector(path: Path, detector: NativeDetector) -> None:
+def save_detector(path: Path, detector: Detector) -> None:
     """Write OpenCV's XML if the name ends in .xml, and facelab's JSON otherwise."""
-    as_xml = path.suffix.lower() == ".xml"
-    write_text(path, opencv_xml(detector.cascade) if as_xml else model_json(detector))
+    try:
+        text = _as_text(detector, as_xml=path.suffix.lower() == ".xml")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    write_text(path, text)
+
+
+def _as_text(detector: Detector, as_xml: bool) -> str:
+    if as_xml:
+        return opencv_xml(detector.cascade)
+    if not isinstance(detector, NativeDetector):
+        raise InputError("an OpenCV cascade keeps OpenCV's rules only as .xml")
+    return model_json(detector)

@@ -32,6 +32,7 @@ class Feature(NamedTuple):
 
     rects: tuple[Rect, ...]
     tilted: bool = False
+    channel: int = 0  # in a model that reads more than the grey levels
 
     def corners(self, rect: Rect) -> tuple[tuple[int, int], ...]:
         """The four look-ups (x, y) that give a rectangle's sum, with signs +, −, −, +."""
@@ -84,6 +85,7 @@ class Cascade:
     min_deviation: float
     carries_score: bool = False
     lbp: bool = False
+    channels: int = 1
 
     def __post_init__(self) -> None:
         check_window(self.width, self.height)
@@ -119,6 +121,8 @@ class Cascade:
     def _feature_faults(self, feature: Feature) -> Iterator[str]:
         if not 1 <= len(feature.rects) <= (1 if self.lbp else 3):
             yield f"a feature of {len(feature.rects)} rectangles"
+        if not 0 <= feature.channel < self.channels or (feature.tilted and self.channels > 1):
+            yield "a channel index out of range"
         for rect in feature.rects:
             whole = Rect(*rect[:2], 3 * rect.width, 3 * rect.height) if self.lbp else rect
             corners = feature.corners(whole)

@@ -1,13 +1,15 @@
 """facelab's own model file: JSON, described in docs/formats.md."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from facelab.cascade.detector import Search
-from facelab.cascade.model import Cascade, Feature, Node, Rect, Stage
+from facelab.cascade.model import Cascade, Feature, Node, Rect, Stage, Tree
 from facelab.cascade.native_detector import NativeDetector
 from facelab.errors import InputError
 
@@ -16,70 +18,110 @@ VERSION = 1
 
 
 def model_json(detector: NativeDetector) -> str:
-    cascade = detector.cascade
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "window": [cascade.width, cascade.height],
-        "min_deviation": cascade.min_deviation,
-        "usual_evidence": detector.usual_evidence,
-        "defaults": asdict(detector.defaults),
-        "stages": [
-            {"threshold": _short(stage.threshold), "stumps": list(map(_stump_entry, stage.nodes))}
-            for stage in cascade.stages
-        ],
-    }
-    return json.dumps(document, separators=(",", ":")).replace('{"rects"', '\n{"rects"') + "\n"
+    return document_text(FORMAT, VERSION, detector_entry(detector))
 
 
-def _stump_entry(node: Node) -> dict[str, Any]:
-    votes = [_short(vote) for vote in node.votes]
-    return {"rects": node.feature.rects, "threshold": _short(node.threshold), "votes": votes}
+def detector_entry(detector: NativeDetector) -> dict[str, Any]:
+    scoring = {"usual_evidence": detector.usual_evidence, "defaults": asdict(detector.defaults)}
+    return scoring | cascade_entry(detector.cascade)
 
 
-def _short(value: float) -> float:
-    """The fewest digits that give the same float32, which is all that the scanner keeps."""
-    return float(str(np.float32(value)))
+def read_model(document: dict[str, Any]) -> NativeDetector:
+    defaults = Search(**document["defaults"])
+    cascade = read_cascade(document)
+    if cascade.channels != 1:
+        raise InputError("a scanned cascade can read only the grey levels")
+    return NativeDetector(cascade, defaults, float(document["usual_evidence"]))
 
 
-def read_model(content: bytes) -> NativeDetector:
+def document_text(kind: str, version: int, entries: dict[str, Any]) -> str:
+    document = {"format": kind, "version": version, **entries}
+    return json.dumps(document, separators=(",", ":")).replace('[{"rects"', '\n[{"rects"') + "\n"
+
+
+@contextmanager
+def opened_document(content: bytes | str, versions: dict[str, int]) -> Iterator[dict[str, Any]]:
+    """Yield a document in one of these formats. What it lacks or has wrong becomes `InputError`."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the JSON is damaged or cut off ({error})") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError("this is JSON, but not a facelab model")
-    if document.get("version") != VERSION:
+    kind = str(document.get("format")) if isinstance(document, dict) else ""
+    if kind not in versions:
+        raise InputError(f"this is JSON, but its format is not {' or '.join(versions)}")
+    if document.get("version") != versions[kind]:
         version = str(document.get("version"))[:20]
         raise InputError(f"its format is version {version}, which needs a newer facelab")
     try:
-        return _detector(document)
+        yield document
     except InputError:
         raise
     except KeyError as error:
         raise InputError(f"the entry {error} is missing") from error
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, AttributeError, IndexError) as error:
         raise InputError(f"an entry has the wrong form ({error})") from error
 
 
-def _detector(document: dict[str, Any]) -> NativeDetector:
-    width, height = map(_whole, document["window"])
-    stages = tuple(
-        Stage(tuple((_stump(entry),) for entry in stage["stumps"]), float(stage["threshold"]))
-        for stage in document["stages"]
-    )
-    cascade = Cascade(width, height, stages, float(document["min_deviation"]), carries_score=True)
-    defaults = Search(**document["defaults"])
-    return NativeDetector(cascade, defaults, float(document["usual_evidence"]))
+def cascade_entry(cascade: Cascade) -> dict[str, Any]:
+    return {
+        "window": [cascade.width, cascade.height],
+        "min_deviation": cascade.min_deviation,
+        "carries_score": cascade.carries_score,
+        "lbp": cascade.lbp,
+        "channels": cascade.channels,
+        "stages": list(map(stage_entry, cascade.stages)),
+    }
 
 
-def _stump(entry: dict[str, Any]) -> Node:
+def read_cascade(entry: dict[str, Any]) -> Cascade:
+    width, height = map(_whole, entry["window"])
+    stages = tuple(map(read_stage, entry["stages"]))
+    rules = bool(entry["carries_score"]), bool(entry["lbp"]), _whole(entry["channels"])
+    return Cascade(width, height, stages, float(entry["min_deviation"]), *rules)
+
+
+def stage_entry(stage: Stage) -> dict[str, Any]:
+    trees = [list(map(_node_entry, tree)) for tree in stage.trees]
+    return {"threshold": short(stage.threshold), "trees": trees}
+
+
+def read_stage(entry: dict[str, Any]) -> Stage:
+    trees: tuple[Tree, ...] = tuple(tuple(map(_node, tree)) for tree in entry["trees"])
+    return Stage(trees, _single(entry["threshold"]))
+
+
+def _node_entry(node: Node) -> dict[str, Any]:
+    feature, votes = node.feature, [short(vote) for vote in node.votes]
+    optional = {
+        "tilted": feature.tilted,
+        "channel": feature.channel,
+        "children": any(node.children) and node.children,
+        "subset": node.subset,
+    }
+    entry = {"rects": feature.rects, "threshold": short(node.threshold), "votes": votes}
+    return entry | {key: value for key, value in optional.items() if value}
+
+
+def _node(entry: dict[str, Any]) -> Node:
     rects = tuple(
-        Rect(_whole(x), _whole(y), _whole(width), _whole(height), float(weight))
-        for x, y, width, height, weight in entry["rects"]
+        Rect(_whole(x), _whole(y), _whole(w), _whole(h), k if isinstance(k, int) else float(k))
+        for x, y, w, h, k in entry["rects"]
     )
-    below, above = entry["votes"]
-    return Node(Feature(rects), float(entry["threshold"]), (float(below), float(above)))
+    feature = Feature(rects, bool(entry.get("tilted")), _whole(entry.get("channel", 0)))
+    below, above = map(_single, entry["votes"])
+    left, right = map(_whole, entry.get("children", (0, 0)))
+    subset = tuple(map(_whole, entry.get("subset", ())))
+    return Node(feature, _single(entry["threshold"]), (below, above), (left, right), subset)
+
+
+def short(value: float) -> float:
+    """The fewest digits that give the same float32, which is all that the scanner keeps."""
+    return float(str(np.float32(value)))
+
+
+def _single(value: Any) -> float:
+    """Undo `short`."""
+    return float(np.float32(value)) if abs(value) < 1e38 else float("inf")
 
 
 def _whole(value: Any) -> int:

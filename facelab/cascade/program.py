@@ -49,15 +49,15 @@ class Program(NamedTuple):
     subsets: Ints
     stages: NDArray[Any]
     roots: Ints
-    inner: Ints  # the corners of the window less a 1-pixel border, for its contrast
-    inner_area: float
     flat_limit: float
-    step: int
-    plane: int
-    stride: int
-    tilted: bool
     lbp: bool
     carries_score: bool
+    inner: Ints = np.zeros(4, np.int64)  # the corners of the window less a 1-pixel border
+    inner_area: float = 1.0
+    step: int = 1
+    plane: int = 0
+    stride: int = 0
+    tilted: bool = False
 
 
 def plane_for(picture_width: int) -> int:
@@ -88,7 +88,7 @@ class Packed(NamedTuple):
     roots_in_model_order: Ints
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def packed(cascade: Cascade) -> Packed:
     def run_of(tree: Tree) -> int:
         return 2 if cascade.lbp or len(tree) > 1 else len(tree[0].feature.rects) // 3
@@ -119,7 +119,9 @@ def packed(cascade: Cascade) -> Packed:
     return Packed(
         records,
         lookups=np.array([_lookups(node, cascade.lbp) for node in nodes], np.int32),
-        planes=np.array([TILTED if node.feature.tilted else SUMS for node in nodes]),
+        planes=np.array(
+            [TILTED if node.feature.tilted else node.feature.channel for node in nodes]
+        ),
         subsets=np.array([node.subset for node in nodes], np.int64).astype(np.int32),
         stages=stages,
         roots=roots,
@@ -137,21 +139,31 @@ def program_for(cascade: Cascade, plane: int, step: int) -> Program:
         x, y = points[..., 0], points[..., 1]
         return y * stride + x % step * (plane // 2) + x // step
 
-    nodes = parts.nodes.copy()
-    nodes["corners"] = offsets(parts.lookups) + parts.planes[:, None] * plane
     right, bottom = cascade.width - 1, cascade.height - 1
-    return Program(
-        nodes=nodes,
-        subsets=parts.subsets,
-        stages=parts.stages,
-        roots=parts.roots,
+    return _program(cascade, offsets(parts.lookups) + parts.planes[:, None] * plane)._replace(
         inner=offsets(np.array([(1, 1), (right, 1), (1, bottom), (right, bottom)])),
         inner_area=float((right - 1) * (bottom - 1)),
-        flat_limit=1 / cascade.min_deviation,
         step=step,
         plane=plane,
         stride=stride,
         tilted=tilted,
-        lbp=cascade.lbp,
-        carries_score=cascade.carries_score,
     )
+
+
+@lru_cache(maxsize=32)
+def stack_program(cascade: Cascade, shape: tuple[int, ...]) -> Program:
+    """For a `Stack` whose table has this shape. Only its nodes are of use."""
+    parts = packed(cascade)
+    planes = parts.planes if cascade.channels > 1 else parts.planes // TILTED
+    if planes.max() >= shape[0] or shape[1:3] != (cascade.height + 1, cascade.width + 1):
+        raise ValueError("the stack's windows are not those that the cascade reads")
+    x, y = np.moveaxis(parts.lookups.astype(np.int64), 2, 0)
+    return _program(cascade, ((planes[:, None] * shape[1] + y) * shape[2] + x) * shape[3])
+
+
+def _program(cascade: Cascade, corners: Ints) -> Program:
+    parts = packed(cascade)
+    nodes = parts.nodes.copy()
+    nodes["corners"] = corners
+    rules = 1 / cascade.min_deviation, cascade.lbp, cascade.carries_score
+    return Program(nodes, parts.subsets, parts.stages, parts.roots, *rules)

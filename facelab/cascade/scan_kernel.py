@@ -328,3 +328,21 @@ def trace_window(
     for number in range(len(sums)):
         sums[number] = lane(_stage_sum(table, 0, scale, program, program.stages[number]), 0)
     return bool(to_bits(lively) & 1)
+
+
+@kernel
+def add_tree_votes(
+    table: Ints,
+    scales: Floats,
+    fields: tuple[Any, ...],
+    roots: Ints,
+    first: int,
+    end: int,
+    sums: Floats,
+) -> None:
+    """Add the trees' votes on the windows `first` to `end` of a `Stack`."""
+    program = Program(*fields)
+    for root in roots:
+        for at in range(first, end, WIDTH):
+            vote = _tree_vote(table, at, load(scales, at, 0), program, root)
+            store(sums, at, load(sums, at, 0) + vote)

@@ -13,15 +13,20 @@ from facelab.threads import set_threads
 COMMANDS = {
     "match": "match two pictures and find the geometry between them",
     "detect": "find faces in pictures, folders and videos",
-    "train": "train a cascade from a folder of crops and one of backgrounds",
+    "train": "train a cascade from crops or labelled pictures",
+    "traincascade": "train a cascade, with opencv_traincascade's flags",
+    "evaluate": "measure models on labelled pictures",
+    "export": "write a model as OpenCV's XML, or labels in another format",
 }
 
 
 def _parser(command: str) -> argparse.ArgumentParser:
     if command in COMMANDS:
-        parser = argparse.ArgumentParser(f"facelab {command}", description=COMMANDS[command])
+        parser = argparse.ArgumentParser(
+            f"facelab {command}", description=COMMANDS[command], conflict_handler="resolve"
+        )  # OpenCV's trainer takes -h for the height
     else:
-        listing = "\n".join(f"  facelab {name:8}{summary}" for name, summary in COMMANDS.items())
+        listing = "\n".join(f"  facelab {name:14}{summary}" for name, summary in COMMANDS.items())
         parser = argparse.ArgumentParser(
             "facelab",
             description="Open the facelab window.",

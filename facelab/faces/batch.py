@@ -102,7 +102,7 @@ class Batch:
                     yield from self.video(source, self.outputs.copies(source))
             else:
                 # Threads share out the files; for a lone file they share out its scan instead.
-                yield from (map if len(group) == 1 else ordered_map)(self._picture, group)
+                yield from ordered_map(self._picture, group)
 
     def _picture(self, source: Source) -> FileResult:
         try:

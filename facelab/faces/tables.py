@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from facelab.files import formula_safe
 
 
 class Row(NamedTuple):
@@ -32,8 +32,7 @@ def csv_header(with_frames: bool) -> str:
 
 
 def csv_lines(result: FileResult, with_frames: bool) -> Iterator[str]:
-    # "./" keeps a spreadsheet from running the name as a formula, and leaves it the same path.
-    name = "./" * result.name.startswith(_FORMULA_STARTS) + result.name
+    name = formula_safe(result.name)
     return (_csv_line([name, *row[: 7 if with_frames else 5]]) for row in result.rows)
 
 

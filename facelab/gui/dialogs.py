@@ -35,8 +35,11 @@ def ask_files(
     return _answer(dialog)
 
 
-def ask_folder(parent: QWidget, title: str) -> Path | None:
-    return next(iter(_answer(_ask(parent, title, QFileDialog.FileMode.Directory))), None)
+def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    dialog = _ask(parent, title, QFileDialog.FileMode.Directory)
+    if start and start.is_dir():
+        dialog.setDirectory(str(start))
+    return next(iter(_answer(dialog)), None)
 
 
 def ask_save(

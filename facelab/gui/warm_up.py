@@ -12,9 +12,11 @@ from facelab.arrays import Image
 from facelab.cascade.grouping import group_by_neighbours
 from facelab.cascade.model import ACCEPT_ALL, Cascade
 from facelab.cascade.native_detector import NativeDetector
+from facelab.cascade.patches import cut_patches
 from facelab.cascade.probe import trace
+from facelab.cascade.stack import Stack
 from facelab.cascade.survey import survey
-from facelab.training.learners import ExactSearch
+from facelab.training.exact_search import ExactSearch
 from facelab.training.samples import Samples
 from facelab.twoview.pair import match_images
 
@@ -44,7 +46,9 @@ def warm_up(matcher_first: bool = False) -> Iterator[object]:
         yield None
     warm_scanner()
     yield None
-    yield ExactSearch(Samples.of(_noise(6)[:3].reshape(2, 3, 3), labels)).fit(np.full(2, 0.5))
+    stack = Stack.of(cut_patches(_noise(8)[None], np.zeros(2, int), np.ones((2, 2, 3)), (4, 4)))
+    yield stack.sums(_TINY.cascade)
+    yield ExactSearch(Samples(stack, labels)).fit(np.full(2, 0.5))
     warm_matcher()
     scanned = yield from survey(_TINY, _noise(8), _TINY.defaults)
     yield scanned.funnel

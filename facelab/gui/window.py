@@ -19,7 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from facelab.cascade.detector import Detector
+from facelab.gui.data.panel import DataPanel
 from facelab.gui.detect.panel import DetectPanel
+from facelab.gui.evaluate.panel import EvaluatePanel
 from facelab.gui.match.panel import MatchPanel
 from facelab.gui.panel import Panel
 from facelab.gui.theme import APPEARANCES, set_icon, theme
@@ -28,6 +30,8 @@ from facelab.gui.widgets.basics import explain, row
 from facelab.gui.widgets.painting import from_qimage
 from facelab.gui.widgets.picture_view import PictureView
 from facelab.gui.widgets.transport import Transport
+from facelab.training.data.source import DataSource
+from facelab.training.run_folder import holds_run
 
 _RECENT_FILES = 10
 
@@ -41,7 +45,9 @@ class MainWindow(QMainWindow):
         self._appearance = str(settings.value("appearance", APPEARANCES[0]))
         theme.choose(self._appearance)
         self.match, self.train, self.detect = MatchPanel(), TrainPanel(), DetectPanel()
-        self.panels: tuple[Panel, ...] = self.match, self.train, self.detect
+        self.data, self.evaluate = DataPanel(), EvaluatePanel()
+        self.panels: tuple[Panel, ...]
+        self.panels = self.match, self.data, self.train, self.evaluate, self.detect
         self._started: set[Panel] = set()
         self._stack = QStackedWidget()
         self.tabs: dict[Panel, QToolButton] = {
@@ -49,7 +55,10 @@ class MainWindow(QMainWindow):
         }
         self.setCentralWidget(row(self._rail(), self._stack, stretch=(0, 1), spacing=0))
         self._add_menus()
+        self.data.train_requested.connect(self._train_on)
         self.train.try_requested.connect(self._try_detector)
+        self.train.evaluation_requested.connect(self._evaluate)
+        self.evaluate.retrain_requested.connect(self._retrain)
         self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
         if isinstance(geometry := settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
@@ -69,7 +78,8 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path], preferred: Panel | None = None) -> None:
         """Give files to the preferred panel if it can use them, or else to one that can."""
-        usual = self.match if len(paths) == 2 else self.detect
+        usual: Panel = self.match if len(paths) == 2 else self.detect
+        usual = self.train if holds_run(paths[0]) else usual
         choices = (preferred or usual, usual, self.detect)
         panel = next((p for p in choices if p.accepts(paths)), self.detect)
         self.show_panel(panel)
@@ -150,9 +160,25 @@ class MainWindow(QMainWindow):
         text = "Watch classical computer vision work.\n\nNothing you open leaves this computer."
         QMessageBox.about(self, "About facelab", f"facelab {version('facelab')}\n\n{text}")
 
+    def _train_on(self, source: DataSource) -> None:
+        self.show_panel(self.train)
+        self.train.use_source(source)
+
+    def _retrain(self, mistakes: Path) -> None:
+        self.show_panel(self.train)
+        self.train.learn_from(mistakes)
+
+    def _evaluate(self, name: str, detector: Detector, labels: Path | None) -> None:
+        self.show_panel(self.evaluate)
+        if labels:
+            self.evaluate.open_paths([labels])
+        self.evaluate.use_detector(name, detector)
+        self.data.add_model(name, detector)
+
     def _try_detector(self, name: str, detector: Detector) -> None:
         self.show_panel(self.detect)
         self.detect.use_detector(name, detector)
+        self.data.add_model(name, detector)
 
     def _remember_files(self, paths: list[Path]) -> None:
         entry = [self.panel.title, *(str(path.absolute()) for path in paths)]

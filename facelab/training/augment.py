@@ -3,6 +3,7 @@
 import numpy as np
 
 from facelab.arrays import Floats, Image
+from facelab.cascade.patches import cut_patches
 from facelab.media.pixels import warp
 
 # About what the scanner's own grid leaves between an object and the nearest window.
@@ -24,10 +25,13 @@ def jittered(
     flip = rng.choice([-1, 1], count) if mirror else np.ones(count)
     shift = rng.uniform(-_SHIFT, _SHIFT, (count, 2))
     matrices = to_crop(crops.shape[1:], window, zoom, rng.normal(0, _ROLL, count), flip, shift)
-    windows = np.empty((count, window[1], window[0]), np.uint8)
-    for index, source in enumerate(np.resize(rng.permutation(len(crops)), count)):
-        windows[index] = warp(crops[source], matrices[index], *window)
-    return windows
+    return cut_patches(crops, np.resize(rng.permutation(len(crops)), count), matrices, window)
+
+
+def unjittered(crops: Image, object_share: float, window: tuple[int, int], mirror: bool) -> Image:
+    """Each crop's object as it is, and then mirrored."""
+    windows = np.stack([centred(crop, window, object_share) for crop in crops])
+    return np.concatenate([windows, windows[:, :, ::-1]]) if mirror else windows
 
 
 def to_crop(
@@ -52,13 +56,3 @@ def centred(image: Image, size: tuple[int, int], zoom: float, roll: float = 0.0)
     one = np.ones(1)
     matrix = to_crop(image.shape, size, zoom * one, roll * one, one, np.zeros((1, 2)))[0]
     return warp(image, matrix, *size)
-
-
-def view(background: Image, lap: int, rng: np.random.Generator) -> Image:
-    """A background as it has not been seen yet: eight mirrorings and turns, then any angle."""
-    turned = np.rot90(background[:, ::-1] if lap & 1 else background, (0, 2, 1, 3)[lap % 8 // 2])
-    turned = np.ascontiguousarray(turned)
-    if lap < 8:
-        return turned
-    height, width = turned.shape
-    return centred(turned, (width, height), 1.0, rng.uniform(-np.pi / 4, np.pi / 4))

@@ -6,12 +6,14 @@ from contextlib import closing
 
 import numpy as np
 
+from facelab.arrays import Image
 from facelab.cascade.detector import Search, accepted_windows
 from facelab.cascade.native_detector import NativeDetector
 from facelab.threads import ordered_map
-from facelab.training.augment import centred, view
+from facelab.training.augment import centred
 from facelab.training.dataset import Dataset
 from facelab.training.steps import Checkpoint, Progress
+from facelab.training.views import view
 
 _VIEWS_PER_FALSE_ALARM = 25
 _MOST_VIEWS = 400
@@ -28,14 +30,15 @@ def calibrated(model: Checkpoint, data: Dataset) -> Generator[Progress, None, Na
     """
     detector = NativeDetector(model.cascade())
     backgrounds = data.validation.backgrounds
-    total = min(_MOST_VIEWS, 8 * len(backgrounds))
+    affordable = model.settings.mining_megapixels * 1e6 / np.mean([b.size for b in backgrounds]) / 3
+    total = min(_MOST_VIEWS, 8 * len(backgrounds), max(_VIEWS_PER_FALSE_ALARM, int(affordable)))
 
     def false_alarms(number: int) -> tuple[list[float], int]:
         lap, place = divmod(number, len(backgrounds))
-        grey = view(backgrounds[place], lap, np.random.default_rng(number))
-        windows, margins = accepted_windows(detector.scan(grey, _EVERYTHING))
-        found = detector.merge(windows, margins, grey.shape, _EVERYTHING)
-        return found.scores.tolist(), len(windows)
+        seen = view(data.validation, place, lap, np.random.default_rng(number))
+        windows, margins = accepted_windows(detector.scan(seen.pixels, _EVERYTHING))
+        found = detector.merge(windows, margins, seen.pixels.shape, _EVERYTHING)
+        return found.scores[seen.clear(found.boxes)].tolist(), len(windows)
 
     scores: list[float] = []
     views = windows = 0
@@ -58,7 +61,7 @@ def _object_scores(detector: NativeDetector, data: Dataset) -> list[float]:
     """The best score on each validation object that is found, with some room round it."""
     size = round(2.1 * data.window[0]), round(2.1 * data.window[1])
 
-    def best(crop: np.ndarray) -> list[float]:
+    def best(crop: Image) -> list[float]:
         found = detector.find(centred(crop, size, 1.5 * data.object_share), _EVERYTHING)
         return list(found.scores[:1])
 

@@ -1,67 +1,103 @@
 """Hard negatives: the background windows that the cascade so far mistakes for the object."""
 
+import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
 from facelab.arrays import Image
 from facelab.cascade.detector import Search
-from facelab.cascade.model import ACCEPT_ALL
 from facelab.cascade.native_detector import NativeDetector
+from facelab.cascade.scan import Band, Level, plan_scan, run_scan
 from facelab.threads import ordered_map
-from facelab.training.augment import view
-from facelab.training.steps import Checkpoint, Progress
+from facelab.training.dataset import Split
+from facelab.training.steps import Checkpoint, Mining, Stock
+from facelab.training.views import View, view
 
 _SCALE_FACTOR = 1.2  # coarser than detection, whose neighbouring levels give near-copies
-_VIEWS_TO_SHARE = 500  # no view gives more than its share of this many, so negatives are varied
+_WINDOWS_PER_PIXEL = 0.9  # in such a pyramid
+_SMALLEST_QUOTA, _MOST_VIEWS_TO_SHARE = 8, 2_000
 _MOST_LAPS = 48  # over the backgrounds for one stage; further views would only repeat them
+_SHOWN = 24
 
 
-class Miner:
-    """Runs the scanner over ever new views of the backgrounds, carrying on where it left off."""
+class _Catch(NamedTuple):
+    windows: list[Image]
+    passed: float
+    examined: int
 
-    def __init__(self, backgrounds: Sequence[Image], seed: Sequence[int]) -> None:
-        self._backgrounds, self._seed = backgrounds, seed
-        self._order = np.random.default_rng(seed).permutation(len(backgrounds))
-        self._next_view = 0
-        self.false_alarm_rate = 1.0
-        """The share of windows that passed in the latest search."""
 
-    def mine(
-        self, model: Checkpoint, wanted: int, budget: float
-    ) -> Generator[Progress, None, Image]:
-        """Up to `wanted` windows as (n, h, w), from views of at most `budget` pixels in all."""
-        scanned = model if model.stages else Checkpoint(model.window, (ACCEPT_ALL,))
-        detector = NativeDetector(scanned.cascade())
-        width, height = model.window
-        quota = -(-wanted // min(_VIEWS_TO_SHARE, 2 * len(self._backgrounds)))
+def mine(
+    split: Split,
+    model: Checkpoint,
+    stock: Stock,
+    wanted: int,
+    megapixels: float,
+    seed: Sequence[int],
+) -> Generator[Mining, None, Stock]:
+    """Add up to `wanted` windows, from ever new views of the backgrounds.
 
-        def search(number: int) -> tuple[list[Image], int, int, int]:
-            rng = np.random.default_rng([*self._seed, number])
-            lap, place = divmod(number, len(self._order))
-            grey = view(self._backgrounds[self._order[place]], lap, rng)
-            sizes = Search(_SCALE_FACTOR, min_size=width / _SCALE_FACTOR ** rng.random())
-            bands = list(detector.scan(grey, sizes))
-            starts = np.cumsum([0] + [len(band.rows) for band in bands])
-            windows = []
-            for pick in rng.choice(starts[-1], min(quota, starts[-1]), replace=False):
-                index = np.searchsorted(starts, pick, "right") - 1
-                band, within = bands[index], pick - starts[index]
-                place_in_level = band.rows[within], band.columns[within]
-                windows.append(band.level.pixels(band.source, *place_in_level, width, height))
-            return windows, grey.size, starts[-1], sum(band.depths.size for band in bands)
+    No view gives more than its quota, so that the negatives are varied. While false alarms are
+    plentiful, a level or two of each view are enough to fill it.
+    """
+    detector, count = NativeDetector(model.cascade()), len(split.backgrounds)
+    order = np.random.default_rng(seed).permutation(count)
+    quota = max(_SMALLEST_QUOTA, -(-wanted // min(_MOST_VIEWS_TO_SHARE, 2 * count)))
+    enough = 4 * quota / max(stock.false_alarm_rate, 1e-12)
 
-        found: list[Image] = []
-        spent = passed = examined = 0
-        last_view = self._next_view + _MOST_LAPS * len(self._order)
-        with closing(ordered_map(search, range(self._next_view, last_view))) as views:
-            for windows, pixels, accepted, seen in views:
-                self._next_view += 1
-                found += windows
-                spent, passed, examined = spent + pixels, passed + accepted, examined + seen
-                yield Progress("Mining hard negatives", min(len(found), wanted), wanted)
-                if len(found) >= wanted or spent >= budget:
-                    break
-        self.false_alarm_rate = passed / max(examined, 1)
-        return np.array(found[:wanted], np.uint8).reshape(-1, height, width)
+    def search(number: int) -> _Catch:
+        rng = np.random.default_rng([*seed, number])
+        lap, place = divmod(number, count)
+        seen = view(split, int(order[place]), lap, rng)
+        sizes = Search(_SCALE_FACTOR, min_size=model.window[0] / _SCALE_FACTOR ** rng.random())
+        levels = _some(list(detector.levels(seen.pixels.shape, sizes)), enough, rng)
+        bands = run_scan(detector.cascade, plan_scan(detector.cascade, levels, 1), seen.pixels)
+        return _catch(list(bands), seen, model.window, quota, rng)
+
+    found: list[Image] = []
+    passed, examined, start = 0.0, 0, time.perf_counter()
+    number = stock.next_view
+    with closing(ordered_map(search, range(number, number + _MOST_LAPS * count))) as catches:
+        for catch in catches:
+            number += 1
+            found += catch.windows
+            passed, examined = passed + catch.passed, examined + catch.examined
+            activity = (
+                f"Mining {examined / (time.perf_counter() - start) / 1e6:.0f} million windows/s"
+            )
+            yield Mining(activity, min(len(found), wanted), wanted, found[-_SHOWN:])
+            if len(found) >= wanted or examined >= megapixels * 1e6 * _WINDOWS_PER_PIXEL:
+                break
+    mined = np.array(found[:wanted], np.uint8).reshape(-1, *model.window[::-1])
+    return Stock(np.concatenate([stock.negatives, mined]), number, passed / max(examined, 1))
+
+
+def _some(levels: list[Level], windows: float, rng: np.random.Generator) -> list[Level]:
+    """Random levels that hold about so many windows. Small ones are cheap, and get their turn."""
+    sizes = np.array([level.rows * level.columns for level in levels])
+    order = np.argsort(rng.exponential(size=len(levels)) / np.sqrt(sizes))
+    count = np.searchsorted(np.cumsum(sizes[order]), windows) + 1
+    return [levels[index] for index in sorted(order[:count])]
+
+
+def _catch(
+    bands: list[Band], seen: View, window: tuple[int, int], quota: int, rng: np.random.Generator
+) -> _Catch:
+    starts = np.cumsum([0] + [len(band.rows) for band in bands])
+    tried = min(starts[-1], quota * (4 if len(seen.boxes) else 1))
+    picks = np.sort(rng.choice(starts[-1], tried, replace=False))
+    places = []
+    for band, first, own in zip(
+        bands, starts, np.split(picks, picks.searchsorted(starts[1:])), strict=False
+    ):
+        rows, columns = band.rows[own - first], band.columns[own - first]
+        if len(seen.boxes):
+            clear = seen.clear(band.level.boxes(rows, columns))
+            rows, columns = rows[clear], columns[clear]
+        places += [(band, *place) for place in zip(rows.tolist(), columns.tolist(), strict=True)]
+    kept = (places[index] for index in rng.permutation(len(places))[:quota])
+    windows = [band.level.pixels(band.source, row, column, *window) for band, row, column in kept]
+    passed = starts[-1] * len(places) / max(tried, 1)
+    return _Catch(windows, float(passed), sum(band.depths.size for band in bands))

@@ -51,29 +51,42 @@ class RoundReport:
     heaviest_objects: Heaviest
     heaviest_backgrounds: Heaviest
     roc: Roc  # on the validation samples
-    operating_point: tuple[float, float]  # on that curve
+    validation_false_alarm_rate: float  # at the threshold in use: a point on that curve
+    validation_hit_rate: float
 
     @property
     def node(self) -> Node:
+        """The round's stump, or the first question of its tree."""
         return self.model.stages[-1].trees[-1][0]
+
+    @property
+    def activity(self) -> str:
+        return f"Stage {len(self.model.stages)}, round {len(self.model.stages[-1].trees)}"
 
 
 def report(step: RoundDone) -> RoundReport:
     done, samples = step.round, step.training
     objects, validation_objects = samples.labels > 0, step.validation.labels > 0
-    values = samples.response(done.hypothesis)
+    node = done.hypothesis[0]
+    values = samples.response(node)
     low, high = np.quantile(values, [0.002, 0.998]).tolist()
-    low, high = min(low, done.hypothesis.threshold), max(high, done.hypothesis.threshold)
-    edges = np.linspace(low, high + 1e-6, _RESPONSE_BINS + 1)
+    low, high = min(low, node.threshold), max(high, node.threshold)
+    edges = (
+        np.linspace(0, 256, 65)
+        if samples.lbp
+        else np.linspace(low, high + 1e-6, _RESPONSE_BINS + 1)
+    )
     relative = done.weights * len(samples)
     shares = np.where(objects, 1 / objects.sum(), 1 / (~objects).sum())
     passed = passes(step.validation_scores, step.model.stages[-1].threshold)
 
     def heaviest(among: Bools) -> Heaviest:
-        chosen = np.argpartition(np.where(among, -relative, 0), HEAVIEST)[:HEAVIEST]
+        chosen = np.argpartition(np.where(among, -relative, 1), min(HEAVIEST, len(among) - 1))[
+            :HEAVIEST
+        ]
         chosen = chosen[among[chosen]]
         chosen = chosen[np.argsort(-relative[chosen], kind="stable")]
-        return Heaviest(samples.pixels(chosen), relative[chosen], done.scores[chosen])
+        return Heaviest(samples.stack.pixels(chosen), relative[chosen], done.scores[chosen])
 
     return RoundReport(
         model=step.model,
@@ -89,7 +102,8 @@ def report(step: RoundDone) -> RoundReport:
         heaviest_objects=heaviest(objects),
         heaviest_backgrounds=heaviest(~objects),
         roc=roc(step.validation_scores, validation_objects),
-        operating_point=(_share(passed[~validation_objects]), _share(passed[validation_objects])),
+        validation_false_alarm_rate=_share(passed[~validation_objects]),
+        validation_hit_rate=_share(passed[validation_objects]),
     )
 
 

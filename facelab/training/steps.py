@@ -1,18 +1,19 @@
 """The steps of a training run. The window, the command line and the tests all read them."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
 
-from facelab.arrays import Floats
+from facelab.arrays import Floats, Image
 from facelab.boosting.loop import Round
-from facelab.cascade.model import Cascade, Node, Stage
+from facelab.cascade.model import ACCEPT_ALL, Cascade, Stage, Tree
 from facelab.cascade.native_detector import NativeDetector
-from facelab.training.samples import MIN_DEVIATION, Samples
+from facelab.training.samples import Samples
+from facelab.training.settings import Settings
 
 
 @dataclass(frozen=True)
 class Progress:
-    """Work between rounds, such as reading files or mining."""
+    """Work between rounds, such as reading files."""
 
     activity: str
     done: int
@@ -20,19 +21,32 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Mining(Progress):
+    latest: list[Image] = field(compare=False)  # a few of the windows just found
+
+
+@dataclass(frozen=True)
 class Checkpoint:
     """The model as it stands after some round. The last stage may still be growing."""
 
     window: tuple[int, int]
-    stages: tuple[Stage, ...]
+    settings: Settings
+    stages: tuple[Stage, ...] = ()
+
+    def plus(self, stage: Stage) -> "Checkpoint":
+        return replace(self, stages=(*self.stages, stage))
 
     def cascade(self) -> Cascade:
-        return Cascade(*self.window, self.stages, MIN_DEVIATION, carries_score=True)
+        """With no stage yet, one that accepts every window that has some contrast."""
+        settings = self.settings
+        lbp = settings.features == "lbp" and bool(self.stages)
+        stages = self.stages or (ACCEPT_ALL,)
+        return Cascade(*self.window, stages, settings.min_deviation, settings.soft, lbp)
 
 
 @dataclass(frozen=True, eq=False)
 class RoundDone:
-    round: Round[Node]
+    round: Round[Tree]
     model: Checkpoint
     training: Samples
     validation: Samples
@@ -41,16 +55,26 @@ class RoundDone:
     false_alarm_rate: float
 
 
-@dataclass(frozen=True)
+class Stock(NamedTuple):
+    """All that a supply of negatives needs to carry on exactly where it was."""
+
+    negatives: Image  # (n, h, w) that pass the stages so far
+    next_view: int = 0
+    false_alarm_rate: float = 1.0  # per window, in the latest search
+
+
+@dataclass(frozen=True, eq=False)
 class StageDone:
     model: Checkpoint
     hit_rate: float  # of the whole cascade so far, on validation objects
-    false_alarm_rate: float  # of the whole cascade so far, per background window
+    false_alarm_rate: float  # of the whole cascade so far, per validation background window
+    mined: Image  # some of the windows that fool it
+    stocks: tuple[Stock, ...] = ()  # for training and for validation
 
     def summary(self) -> str:
         stages = self.model.stages
         return (
-            f"Stage {len(stages)}: {len(stages[-1].trees)} features. The cascade now passes "
+            f"Stage {len(stages)}: {len(stages[-1].nodes)} features. The cascade now passes "
             f"{self.hit_rate:.1%} of validation objects and {self.odds} background windows."
         )
 
@@ -62,7 +86,7 @@ class StageDone:
 @dataclass(frozen=True)
 class Finished:
     detector: NativeDetector
-    reason: str
+    reason: str  # why it stopped, and what to do next
 
 
 Step: TypeAlias = Progress | RoundDone | StageDone | Finished

@@ -38,8 +38,10 @@ OLD = f"""<opencv_storage><c type_id="opencv-haar-classifier"><size>8 8</size><s
 </_></trees><stage_threshold>0.5</stage_threshold></_></stages></c></opencv_storage>"""
 VERSION_1 = """{"format":"facelab-cascade","version":1,"window":[8,8],"min_deviation":2.0,
 "usual_evidence":0.5,"defaults":{"scale_factor":1.1,"min_neighbors":0,"min_size":0,"max_size":0,
-"min_score":0.0},"stages":[{"threshold":0.5,"stumps":[
-{"rects":[[1,1,4,4,-1],[1,3,4,2,2]],"threshold":0.1,"votes":[-1.0,1.0]}]}]}"""
+"min_score":0.0},"stages":[{"threshold":0.5,"trees":[
+[{"rects":[[1,1,4,4,-1],[1,3,4,2,2]],"threshold":0.1,"votes":[-1.0,1.0],"children":[0,1]},
+{"rects":[[4,0,3,3,-1],[4,0,1,3,3]],"threshold":0.05,"votes":[0.0,1.0],"tilted":true}]]}],
+"carries_score":true,"lbp":false,"channels":1}"""
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 

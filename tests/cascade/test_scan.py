@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facelab
-from facelab.cascade.features import FeatureSpace, as_feature, feature_filling, kind_of, rectangles
+from facelab.cascade.features import FeatureSpace, as_feature, feature_filling, kind_of
 from facelab.cascade.integral import integral_image, lookups
 from facelab.cascade.model import Cascade, Feature, Node, Rect, Stage
 from facelab.cascade.native_detector import NativeDetector
@@ -45,7 +45,7 @@ def random_cascade(rng, carries):
     space = FeatureSpace(9, 7)
 
     def node(children=(0, 0)):
-        feature = as_feature(rectangles(space[rng.integers(len(space), size=1)])[0])
+        feature = as_feature(space.rectangles(space[rng.integers(len(space), size=1)])[0])
         return Node(feature, rng.normal(0, 0.03), tuple(rng.normal(size=2)), children)
 
     def stage():
@@ -153,10 +153,10 @@ def test_attention_peaks_on_the_face_and_verdicts_give_reasons(frontal):
 
 def test_there_are_162336_different_features_in_24x24():
     space = FeatureSpace(24, 24)
-    rects = rectangles(space[np.arange(len(space))])
+    rects = space.rectangles(space[np.arange(len(space))])
     assert len(np.unique(rects.reshape(len(rects), -1), axis=0)) == len(space) == 162_336
     assert (rects[..., :2] + rects[..., 2:4]).max() == 24
-    assert not rects[..., 2:].prod(axis=2).sum(axis=1).any()  # blind to brightness
+    assert not rects[..., 2:5].prod(axis=2).sum(axis=1).any()  # blind to brightness
 
 
 @pytest.mark.parametrize(("kind", "count"), list(enumerate([6, 6, 8, 8, 9])))

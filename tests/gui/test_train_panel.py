@@ -30,7 +30,7 @@ def test_one_classifier_steps_and_scrubs_back(panel, until):
         press(panel, "Step")
         until(lambda number=number: panel.caption.text().startswith(f"Round {number} chose"))
     assert all((seen(view) != before).any() for view, before in zip(views, first, strict=True))
-    error = panel.session.rounds[2].error
+    error = panel.session.run.rounds[2].error
     assert f"= {error:.3f}" in board.numbers.text() and board.strip.count == 3
     assert board.numbers.text().endswith(f"= {math.log(1 / error - 1) / 2:.3f}")
     training, bound = (
@@ -47,10 +47,11 @@ def test_pausing_stops_the_work(panel, until):
     until(lambda: panel.transport.position >= 2)
     press(panel, "Pause")
     until(lambda: not panel.busy)
-    assert len(panel.session.rounds) < 12 and panel.session.result is None
+    assert len(panel.session.run.rounds) < 12 and panel.session.run.result is None
 
 
 def test_the_demonstration_finds_the_face_in_the_sample_picture(window, panel, until):
+    assert "of computing" in panel.time_note.text()
     play_fast(panel)
     until(lambda: panel.caption.text().startswith("Finished") and not panel.transport.playing)
     assert panel.stage_table.topLevelItemCount() > 5
@@ -64,12 +65,13 @@ def test_the_demonstration_finds_the_face_in_the_sample_picture(window, panel, u
 def test_the_users_own_folders_are_trained_on_and_kept(panel, until, answer, tmp_path):
     crops, backgrounds = write_training_folders(tmp_path)
     (crops / "broken.png").touch()
-    panel.controls.stages.set_value(2)
-    for name, folder in ("Crops…", crops), ("Backgrounds…", backgrounds):
+    press(panel, "Quick")
+    panel.controls.fields["stages"].set_value(2)
+    for name, folder in ("Objects…", crops), ("Backgrounds…", backgrounds):
         answer(folder)
         press(panel, name)
-    until(lambda: "broken.png" in panel.banner.message and "Press Play" in panel.caption.text())
-    assert panel.data_note.text().startswith("33 crops and 4 backgrounds")
+    until(lambda: "broken.png" in panel.banner.message and not panel.busy)
+    assert panel.choice.summary.text().startswith("33 crops and 4 backgrounds")
     play_fast(panel)
     until(lambda: "It is saved in" in panel.caption.text())
     (kept,) = tmp_path.glob("runs/*/model.json")
@@ -84,6 +86,6 @@ def test_an_empty_folder_gets_a_message_and_the_run_stays(panel, until, answer, 
     (tmp_path / "empty").mkdir()
     session = panel.session
     answer(tmp_path / "empty")
-    press(panel, "Crops…")
+    press(panel, "Objects…")
     until(lambda: "empty: the folder holds no pictures" in panel.banner.message)
     assert panel.session is session

@@ -6,14 +6,13 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from facelab.arrays import Floats
+from facelab.arrays import Floats, Image
 from facelab.cascade.features import kind_of
-from facelab.gui.train.pictures import FeatureView, HeaviestView
-from facelab.gui.widgets.basics import Card
+from facelab.gui.train.pictures import FeatureView, HeaviestView, MinedView
+from facelab.gui.widgets.basics import Card, row
 from facelab.gui.widgets.feature_strip import FeatureStrip, Tile
 from facelab.gui.widgets.painting import to_qimage
 from facelab.gui.widgets.plot import Plot
-from facelab.training.dataset import Dataset
 from facelab.training.report import RoundReport
 
 _RAREST_ALARM = 1e-3  # the left end of the ROC curve's axis
@@ -37,18 +36,20 @@ class Board(QWidget):
         self.strip.chosen.connect(self.round_chosen)
         self.errors.clicked.connect(lambda x: self.round_chosen.emit(max(0, round(x) - 1)))
         self.strip_card = Card("Features so far", self.strip)
+        self.mined = MinedView()
+        self.mined_card = Card("Hard negatives", self.mined)
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)
         top = self.feature_card, self.responses, self.errors
         bottom = Card("Heaviest samples", self.heaviest), self.weights, self.roc
-        for row, cards in enumerate((top, bottom)):
-            grid.setRowStretch(row, 1)
+        for line, cards in enumerate((top, bottom)):
+            grid.setRowStretch(line, 1)
             for column, card in enumerate(cards):
-                grid.addWidget(card, row, column)
+                grid.addWidget(card, line, column)
                 grid.setColumnStretch(column, 3 if column else 2)
-        grid.addWidget(self.strip_card, 2, 0, 1, 3)
+        grid.addWidget(row(self.mined_card, self.strip_card, stretch=(1, 3), spacing=8), 2, 0, 1, 3)
 
     def _build_plots(self) -> None:
         tip = "The feature's values, each sample counted by its weight. The threshold parts them."
@@ -80,25 +81,27 @@ class Board(QWidget):
         plot.set_ticks("bottom", {-3: "≤.001", -2: "0.01", -1: "0.1", 0: "1"})
         plot.set_range((np.log10(_RAREST_ALARM) - 0.3, 0), (0, 1))
 
-    def show_data(self, data: Dataset, of_faces: bool) -> None:
+    def show_data(self, mean_object: Image, of_faces: bool) -> None:
         self._names = ("faces", "non-faces") if of_faces else ("objects", "others")
         for plot, items in (self.responses, self._responses), (self.weights, self._weights):
             for item, name in zip(items, self._names, strict=True):
                 plot.rename(item, name)
-        self.feature.backdrop, self.feature.feature = to_qimage(data.mean_object()), None
+        self.feature.backdrop, self.feature.feature = to_qimage(mean_object), None
         self.feature.update()
 
-    def show_round(self, rounds: Sequence[RoundReport], index: int, cascade: bool) -> None:
+    def show_round(self, rounds: Sequence[RoundReport], index: int) -> None:
         now, backdrop = rounds[index], self.feature.backdrop
-        self.feature.feature = now.node.feature
-        self.feature_card.heading.setText(f"Feature {index + 1:,}")
+        settings = now.model.settings
+        self.feature.feature, self.feature.lbp = now.node.feature, settings.features == "lbp"
+        self.feature_card.heading.setText(
+            f"Feature {index + 1:,}" if settings.depth == 1 else f"Root of tree {index + 1:,}"
+        )
         self.numbers.setText(f"<i>ε</i> = {now.error:.3f} &nbsp; <i>α</i> = {now.alpha:.3f}")
         self.numbers.setToolTip(
             "<p><i>ε</i> is the weight of the samples that the feature gets wrong. "
             + (
-                "In Gentle AdaBoost each side of the threshold has its own vote, here "
-                f"{now.node.votes[0]:+.2f} and {now.node.votes[1]:+.2f}, so <i>α</i> is fixed.</p>"
-                if cascade
+                "In this method each answer has its own real vote, so <i>α</i> is fixed.</p>"
+                if settings.method != "discrete"
                 else "Its vote counts <i>α</i> = ½ ln((1 − <i>ε</i>) / <i>ε</i>).</p>"
             )
         )
@@ -111,14 +114,15 @@ class Board(QWidget):
         self._show_histograms(now)
         self._show_errors(rounds[: index + 1])
         self.roc_curve.setData(_on_log_axis(now.roc.false_alarm_rates), now.roc.hit_rates)
-        alarms, hits = now.operating_point
-        self._operating.setData(_on_log_axis([alarms]), [hits])
+        alarms = _on_log_axis([now.validation_false_alarm_rate])
+        self._operating.setData(alarms, [now.validation_hit_rate])
 
         def tile(k: int) -> Tile:
             past = rounds[k]
-            stage = f" in stage {len(past.model.stages)}" * cascade
-            tip = f"Round {k + 1}{stage}: {kind_of(past.node.feature)}, ε = {past.error:.3f}"
-            return Tile(past.node.feature, backdrop, f"{k + 1}", tip)
+            stage = f" in stage {len(past.model.stages)}" * settings.cascade
+            kind = kind_of(past.node.feature, self.feature.lbp)
+            tip = f"Round {k + 1}{stage}: {kind}, ε = {past.error:.3f}"
+            return Tile(past.node.feature, backdrop, f"{k + 1}", tip, lbp=self.feature.lbp)
 
         self.strip.show_tiles(len(rounds), tile, index)
 
@@ -132,6 +136,7 @@ class Board(QWidget):
             margin = 0.06 * (edges[-1] - edges[0])
             plot.set_range((edges[0] - margin, edges[-1]), (0, 1.05 * np.max(heights)))
         self.threshold.setValue(now.node.threshold)
+        self.threshold.setVisible(not self.feature.lbp)  # LBP asks for a set of codes instead
 
     def _show_errors(self, rounds: Sequence[RoundReport]) -> None:
         shown = np.unique(np.linspace(0, len(rounds) - 1, _MOST_POINTS).round().astype(int))

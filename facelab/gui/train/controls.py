@@ -1,75 +1,115 @@
-"""The Train panel's settings."""
+"""The Train panel's settings. A preset sets them all, and Advanced changes them one by one."""
 
 from dataclasses import replace
+from typing import Any
 
-from facelab.gui.widgets.controls import Control, Segments, Slider, Toggle, round_numbers, steps
-from facelab.training.settings import SINGLE_CLASSIFIER, Settings
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
-# A hundred faces have little more to teach after this, and it keeps the demonstration short.
-_BUILT_IN_CASCADE = Settings(objects=4_000, hard_negatives=3_000, rounds=80, mining_megapixels=30)
+from facelab.gui.widgets.controls import (
+    Choice,
+    Control,
+    Segments,
+    Slider,
+    Toggle,
+    round_numbers,
+    steps,
+)
+from facelab.training.settings import EXACT_CLASSIFIER, PRESETS, Settings
+
+_CASCADE_ONLY = "stages", "hit_rate", "false_alarm_rate", "soft"
+_SAMPLED_ONLY = "method", "features", "depth"
 
 
-class TrainControls:
-    def __init__(self) -> None:
-        usual = Settings()
+class TrainControls(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.mode = Segments(
             "Mode",
             ("Cascade", True, "Stages, each trained on the backgrounds that fooled the last."),
-            ("One classifier", False, "Discrete AdaBoost, with an exact search of every feature."),
+            ("One classifier", False, "A single vote of features, with no stages."),
         )
-        self.stages = Slider(
-            "Stages, at most",
-            "Training also ends when the backgrounds no longer fool the cascade.",
-            steps(1, 30, 1),
-            usual.stages,
+        self.cascade_preset = Segments(
+            "Preset",
+            ("Quick", PRESETS["quick"], "A first try, on few samples."),
+            ("Balanced", PRESETS["balanced"], "A good detector, for most objects."),
+            ("Best", PRESETS["best"], "Trees, many samples and long mining."),
         )
-        self.rounds = Slider(
-            "Features",
-            "The number of rounds. Each adds one feature.",
+        self.single_preset = Segments(
+            "Experiment",
+            (
+                "Exact search",
+                EXACT_CLASSIFIER,
+                "Discrete AdaBoost, trying every feature each round.",
+            ),
+            ("Classic 200", PRESETS["classic"], "Viola and Jones's 200 features, on many samples."),
+        )
+        self.fields = _fields()
+        self.presets: tuple[Control, ...] = self.mode, self.cascade_preset, self.single_preset
+        for control in self.presets:
+            control.changed.connect(self._apply_preset)
+        for field in self.fields.values():
+            field.changed.connect(self.changed)
+
+    @property
+    def preset(self) -> Settings:
+        return (self.cascade_preset if self.mode.value else self.single_preset).value
+
+    def show_preset(self) -> None:
+        """Set the fields as the preset has them, but for those that are about the data."""
+        preset = self.preset
+        self.cascade_preset.setVisible(preset.cascade)
+        self.single_preset.setVisible(not preset.cascade)
+        for name, control in self.fields.items():
+            hidden = _CASCADE_ONLY * (not preset.cascade) + _SAMPLED_ONLY * preset.exact
+            control.setVisible(name not in hidden)
+            if name not in ("mirror", "seed"):
+                with QSignalBlocker(control):
+                    control.set_value(getattr(preset, name))
+
+    def _apply_preset(self) -> None:
+        self.show_preset()
+        self.changed.emit()
+
+    def settings(self) -> Settings:
+        chosen: dict[str, Any] = {name: field.value for name, field in self.fields.items()}
+        return replace(self.preset, **chosen)
+
+
+def _fields() -> dict[str, Slider | Toggle | Choice[str]]:
+    methods = {"Gentle": "gentle", "Real": "real", "Discrete": "discrete", "LogitBoost": "logit"}
+    features = {"Upright": "upright", "More upright": "core", "Tilted too": "tilted", "LBP": "lbp"}
+    return {
+        "mirror": Toggle("Also use mirrored objects", "Turn it off if they face one way.", on=True),
+        "method": Choice("Boosting", "How each round's votes and weights are found.", methods),
+        "features": Choice("Features", "Rectangle sums, or local binary patterns.", features),
+        "soft": Toggle(
+            "Carry the score on", "A soft cascade: each stage adds to the last one's sum."
+        ),
+        "depth": Slider("Tree depth", "1 is a stump. Deeper trees learn more.", [1, 2, 3], 1),
+        "stages": Slider(
+            "Stages, at most", "It also ends when the backgrounds run out.", steps(1, 30, 1), 1
+        ),
+        "rounds": Slider(
+            "Rounds, at most",
+            "In each stage, or in the one classifier.",
             [1, 2, 3, 5, 8, *round_numbers(10, 1000)],
-            SINGLE_CLASSIFIER.rounds,
-        )
-        self.hit_rate = Slider(
+            1,
+        ),
+        "hit_rate": Slider(
             "Each stage keeps",
-            "The share of the faces that a stage must let through.",
+            "The share of the objects that a stage must let through.",
             steps(0.97, 0.999, 0.001),
-            usual.hit_rate,
+            1,
             "{:.1%}",
-        )
-        self.false_alarm_rate = Slider(
+        ),
+        "false_alarm_rate": Slider(
             "And passes at most",
             "A stage grows until it lets through no more than this share of its negatives.",
             steps(0.1, 0.8, 0.05),
-            usual.false_alarm_rate,
+            1,
             "{:.0%}",
-        )
-        self.mirror = Toggle(
-            "Also use mirrored crops", "Turn this off for things that face one way.", on=True
-        )
-        self.seed = Slider(
-            "Random seed", "The same seed gives the same training.", steps(0, 99, 1), 0
-        )
-        self.main: tuple[Control, ...] = self.mode, self.stages, self.rounds
-        self.advanced: tuple[Control, ...] = (
-            self.hit_rate,
-            self.false_alarm_rate,
-            self.mirror,
-            self.seed,
-        )
-
-    def show_relevant(self) -> None:
-        for control in (self.stages, self.hit_rate, self.false_alarm_rate):
-            control.setVisible(self.mode.value)
-        self.rounds.setVisible(not self.mode.value)
-
-    def settings(self, built_in: bool) -> Settings:
-        if self.mode.value:
-            chosen = replace(
-                _BUILT_IN_CASCADE if built_in else Settings(),
-                stages=self.stages.value,
-                hit_rate=self.hit_rate.value,
-                false_alarm_rate=self.false_alarm_rate.value,
-            )
-        else:
-            chosen = replace(SINGLE_CLASSIFIER, rounds=self.rounds.value)
-        return replace(chosen, mirror=self.mirror.value, seed=self.seed.value)
+        ),
+        "seed": Slider("Random seed", "The same seed gives the same training.", steps(0, 99, 1), 0),
+    }

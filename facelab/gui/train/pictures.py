@@ -1,9 +1,12 @@
-"""The round's feature on the mean face, and the samples that now weigh most."""
+"""The round's feature on the mean face, the samples that weigh most, and those just mined."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from facelab.arrays import Image
 from facelab.cascade.model import Feature
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import explain
@@ -17,6 +20,7 @@ class FeatureView(QWidget):
         super().__init__()
         self.backdrop = QImage()
         self.feature: Feature | None = None
+        self.lbp = False
         self.setMinimumSize(80, 80)
         tip = "The feature's value is the sum under white less the sum under black."
         explain(self, "The chosen feature, over the mean of the crops", tip)
@@ -29,7 +33,7 @@ class FeatureView(QWidget):
         with QPainter(self) as painter:
             draw_window(painter, box, self.backdrop)
             if self.feature:
-                draw_feature(painter, box, window[0], self.feature)
+                draw_feature(painter, box, window[0], self.feature, self.lbp)
 
 
 class HeaviestView(QWidget):
@@ -91,3 +95,31 @@ class HeaviestView(QWidget):
             QToolTip.showText(event.globalPos(), f"<p>{story}</p>", self)
             return True
         return super().event(event)
+
+
+class MinedView(QWidget):
+    """The background windows that fooled the cascade most recently."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.windows: Sequence[Image] = ()
+        self.setFixedHeight(58)
+        tip = "Background windows that pass every stage so far. The next stage learns from them."
+        explain(self, "Hard negatives", tip)
+
+    def show_windows(self, windows: Sequence[Image]) -> None:
+        self.windows = windows
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if not len(self.windows):
+                painter.setPen(QColor(theme.colours.faint))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "None before stage 2")
+                return
+            height = self.height() / 2
+            width = height * self.windows[0].shape[1] / self.windows[0].shape[0]
+            columns = max(1, int(self.width() / width))
+            for k, window in enumerate(self.windows[: 2 * columns]):
+                cell = QRectF(k % columns * width, k // columns * height, width - 2, height - 2)
+                draw_window(painter, cell, to_qimage(window))

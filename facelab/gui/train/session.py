@@ -1,59 +1,74 @@
-"""One training run as the window holds it: advanced on request, with every round remembered."""
+"""A run as the window holds it: advanced only as far as the user has asked to see."""
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from facelab.training.calibration import calibrated
-from facelab.training.dataset import Dataset
-from facelab.training.report import RoundReport, report
-from facelab.training.run import saved_to
-from facelab.training.settings import Settings
-from facelab.training.steps import Checkpoint, Finished, Progress, RoundDone, StageDone
-from facelab.training.trainer import training_steps
+from facelab.training.estimate import seconds_left, stage_seconds
+from facelab.training.run import Run
+from facelab.training.steps import Finished, Progress
+
+
+def runs_folder() -> Path:
+    return user_data_path("facelab", appauthor=False) / "runs"
 
 
 def new_run_folder() -> Path:
     """Where a run on the user's own pictures is kept, so that closing the window loses nothing."""
     now = time.time()
-    name = time.strftime("%Y-%m-%d %H.%M.%S", time.localtime(now)) + f"{now % 1:.3f}"[1:]
-    return user_data_path("facelab", appauthor=False) / "runs" / name
+    return runs_folder() / (
+        time.strftime("%Y-%m-%d %H.%M.%S", time.localtime(now)) + f"{now % 1:.3f}"[1:]
+    )
 
 
-@dataclass(eq=False)
 class Session:
-    """Only the worker's thread appends to the lists, so the window may read them at any time."""
+    """Its generators run on the trainer's thread, one at a time."""
 
-    data: Dataset
-    settings: Settings
-    folder: Path | None
-    rounds: list[RoundReport] = field(default_factory=list)
-    stages: list[StageDone] = field(default_factory=list)
-    result: Finished | None = None
-    wanted: int = 1
-    """The number of rounds after which `advance` stops."""
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.wanted = 1
+        """The number of rounds after which `advance` stops."""
+        self.stopped: Finished | None = None
+        self.earlier: Session | None = None
+        """The one that this replaces, to be closed once its thread is done with it."""
+        self._events = run.events()
+        self._plan: list[float] = []
+        self._worked, self._resumed_at = 0.0, len(run.stages)
 
-    def __post_init__(self) -> None:
-        steps = training_steps(self.data, self.settings)
-        self._steps = saved_to(self.folder, steps) if self.folder else steps
+    @property
+    def seconds_left(self) -> float | None:
+        """Of computing, at most."""
+        if self.run.result or not self._plan:
+            return None
+        return seconds_left(self._plan, len(self.run.stages), self._worked, self._resumed_at)
 
     def advance(self) -> Iterator[Progress | None]:
         """Train on from where the last call stopped. None means that there is more to show."""
-        while len(self.rounds) < self.wanted and (step := next(self._steps, None)):
-            if isinstance(step, RoundDone):
-                self.rounds.append(report(step))
-            elif isinstance(step, StageDone):
-                self.stages.append(step)
-            elif isinstance(step, Finished):
-                self.result = step
+        self._close_earlier()
+        while len(self.run.rounds) < self.wanted and not self.run.result:
+            if self.run.data and not self._plan:
+                self._plan = stage_seconds(self.run.data, self.run.settings)
+            start = time.monotonic()
+            event = next(self._events)
+            self._worked += time.monotonic() - start
+            yield event if isinstance(event, Progress) else None
+
+    def stop(self) -> Iterator[Progress | None]:
+        for step in self.run.stop():
+            if isinstance(step, Finished):
+                self.stopped = step
             yield step if isinstance(step, Progress) else None
 
-    def detector_at(self, model: Checkpoint) -> Iterator[Progress | Finished]:
-        """The detector as it stood after some round."""
-        if self.result and model is self.rounds[-1].model:
-            yield self.result
-        else:
-            yield Finished((yield from calibrated(model, self.data)), "")
+    def close(self) -> None:
+        """Save the rounds of the unfinished stage."""
+        self._close_earlier()
+        if len(self.run.rounds) < 2:
+            self.run.folder = None  # the first round is made unasked, and would litter the disk
+        self._events.close()
+
+    def _close_earlier(self) -> None:
+        earlier, self.earlier = self.earlier, None
+        if earlier:
+            earlier.close()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from facelab.gui.widgets.basics import explain
@@ -21,12 +21,15 @@ class StageTable(QTreeWidget):
         )
         explain(self, "Stages", tip)
         self.setRootIsDecorated(False)
-        self.setFixedHeight(126)
+        self.setMinimumHeight(108)
         self.header().setMinimumSectionSize(20)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in (self.itemClicked, self.itemActivated):
             signal.connect(lambda item: self.round_chosen.emit(item.data(0, _LAST_ROUND)))
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 150)
 
     def show_stages(self, stages: Sequence[StageDone]) -> None:
         if len(stages) < self.topLevelItemCount():

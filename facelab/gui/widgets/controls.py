@@ -119,6 +119,9 @@ class Toggle(Control):
     def value(self) -> bool:
         return self.box.isChecked()
 
+    def set_value(self, on: bool) -> None:
+        self.box.setChecked(on)
+
     @property
     def position(self) -> int:
         return int(self.value)

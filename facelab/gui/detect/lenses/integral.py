@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QLabel
 
 from facelab.arrays import Ints
-from facelab.cascade.features import KINDS, feature_filling
+from facelab.cascade.features import KINDS, VIOLA_JONES, feature_filling
 from facelab.cascade.integral import Lookup, integral_image, lookups
 from facelab.cascade.model import Feature, Rect
 from facelab.cascade.survey import Survey
@@ -68,7 +68,7 @@ class IntegralLens(Lens):
         super().__init__()
         self.now: _Study | None = None
         self._box: QRectF | None = None
-        shapes = {"One rectangle": _PLAIN} | {k.capitalize(): i for i, k in enumerate(KINDS)}
+        shapes = {"One rectangle": _PLAIN} | {KINDS[k].capitalize(): k for k in VIOLA_JONES}
         self.shape = Choice("Shape", "A plain rectangle, or a feature.", shapes, named=False)
         tip = "Show the table itself: it grows brighter towards the bottom right."
         self.show_table = Toggle("Show the integral image", tip)

@@ -1,0 +1,69 @@
+"""Choosing what the Train panel learns from."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from facelab.gui import dialogs
+from facelab.gui.widgets.basics import ElidedLabel, button, label, row
+from facelab.training.data.source import DataSource
+
+_ROLES = {
+    "Objects": "A folder of crops of your object, or of pictures labelled in the Data panel.",
+    "Backgrounds": "A folder of pictures that show no such object.",
+}
+
+
+class DataChoice(QWidget):
+    chosen = Signal(object)  # a DataSource, or None for the built-in faces
+    run_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.source: DataSource | None = None
+        self.summary, self._names = label(role="faint", wrap=True), ElidedLabel()
+        self.buttons = [
+            button(f"{role}…", "folder-outline", tip, partial(self.ask, index))
+            for index, (role, tip) in enumerate(_ROLES.items())
+        ]
+        tip = "Go back to the built-in faces."
+        built_in = button("Built-in", "face-man-outline", tip, lambda: self.choose(None))
+        tip = "Replay a saved run, from the window or the command line, or carry it on."
+        run = button("Open a run…", "history", tip, self.run_wanted.emit)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(5)
+        for widget in (self._names, self.summary, row(*self.buttons), row(built_in, run)):
+            layout.addWidget(widget)
+
+    def show_source(self, source: DataSource | None) -> None:
+        self.source = source
+        paths = (*source.positives, *source.negatives) if source else ()
+        names = [path.name for path in paths] + ["mistakes"] * bool(source and source.mistakes)
+        self._names.setText(" + ".join(names) or "Built-in faces")
+
+    def choose(self, source: DataSource | None) -> None:
+        self.show_source(source)
+        self.chosen.emit(source)
+
+    def ask(self, role: int) -> None:
+        if folder := dialogs.ask_folder(self, f"Choose the folder of {list(_ROLES)[role].lower()}"):
+            self.take([folder], self.buttons[role])
+
+    def take(self, paths: Sequence[Path], target: QWidget | None) -> None:
+        """Two are objects and backgrounds. One is what it was dropped on, or what is missing."""
+        objects, backgrounds = (
+            (self.source.positives, self.source.negatives) if self.source else ((), ())
+        )
+        if len(paths) > 1:
+            objects, backgrounds = tuple(paths[:1]), tuple(paths[1:])
+        elif target is self.buttons[1] or (
+            target not in self.buttons and objects and not backgrounds
+        ):
+            backgrounds = tuple(paths)
+        else:
+            objects = tuple(paths)
+        self.choose(DataSource(objects, backgrounds))

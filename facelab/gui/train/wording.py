@@ -1,0 +1,34 @@
+"""The sentences under the Train panel's board."""
+
+from facelab.cascade.features import kind_of
+from facelab.gui.train.session import Session
+from facelab.training.estimate import in_words
+
+
+def sentence(session: Session, index: int, playing: bool) -> str:
+    run, now = session.run, session.run.rounds[index]
+    at_end = index == len(run.rounds) - 1
+    kept = f" It is saved in {run.folder}." if run.folder else ""
+    if at_end and run.result:
+        return f"Finished after {index + 1:,} rounds. {run.result.reason}{kept}"
+    if at_end and session.stopped:
+        return f"{session.stopped.reason}{kept} Play carries on."
+    if run.settings.cascade:
+        text = (
+            f"{now.activity}: it keeps {now.hit_rate:.1%} of the objects and passes "
+            f"{now.false_alarm_rate:.0%} of its negatives "
+            f"(target {run.settings.false_alarm_rate:.0%})."
+        )
+    else:
+        text = (
+            f"Round {index + 1} chose {kind_of(now.node.feature, run.settings.features == 'lbp')}. "
+            f"Error: training {now.training_error:.1%}, validation {now.validation_error:.1%}."
+        )
+    return text + " Press Play." * (index == 0 and not playing)
+
+
+def time_note(session: Session) -> str:
+    left = session.seconds_left
+    if left is None:
+        return ""
+    return f"Up to {in_words(left)} of computing" + " left" * (len(session.run.rounds) > 1)
