@@ -1,25 +1,31 @@
-"""Choosing and steering the Detect panel's source: the camera's button, and a video's transport."""
+"""Choosing and steering a panel's source: the camera's button, and a video's transport."""
 
 from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtCore import QObject, Signal
 
 from facelab.arrays import Image
-from facelab.gui.detect.controls import DetectControls
 from facelab.gui.detect.feed import Feed, Origin, Shot
 from facelab.gui.theme import set_icon
 from facelab.gui.widgets.basics import button
+from facelab.gui.widgets.controls import Choice, Toggle
 from facelab.gui.widgets.transport import Transport
 from facelab.media.video import Camera
 
 _SPEEDS = {"Real time": 1.0, "Half speed": 0.5, "Quarter speed": 0.25, "Double speed": 2.0}
 
 
+class SourceControls(Protocol):
+    camera: Choice[Camera]
+    loop: Toggle
+
+
 class SourceBar(QObject):
     opening = Signal(str)
     camera_changed = Signal()
 
-    def __init__(self, feed: Feed, controls: DetectControls) -> None:
+    def __init__(self, feed: Feed, controls: SourceControls) -> None:
         super().__init__(feed)
         self._feed, self._controls = feed, controls
         self.camera_on = False

@@ -37,8 +37,8 @@ def write_scenes(folder: Path, kind: str = "signs", count: int = 40, seed: int =
     for number in range(1, count + 1):
         rng = np.random.default_rng([seed, number])
         scene = _crop(backdrop((number - 1) % len(samples.FACE_FREE)), rng)
-        objects = rng.integers(1, 4) if number % _EMPTY_EVERY else 0
-        places = _places(objects + (rng.integers(0, 3) if kind == "signs" else 0), rng)
+        objects = int(rng.integers(1, 4)) if number % _EMPTY_EVERY else 0
+        places = _places(objects + (int(rng.integers(0, 3)) if kind == "signs" else 0), rng)
         for index, place in enumerate(places):
             u, v = _object_coordinates(int(place.w), rng.normal(0, np.radians(3)))
             if kind == "faces":

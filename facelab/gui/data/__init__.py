@@ -1,0 +1,1 @@
+"""The Data panel: from a folder of photographs to labelled training data."""
