@@ -8,10 +8,13 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from facelab.files import RESOURCES
+
 # Okabe and Ito's colours, which colour-blind eyes tell apart. These are drawn over pictures.
 SKY, ORANGE, YELLOW = "#56b4e9", "#f0902a", "#f0e442"
 GREEN, PINK, WHITE = "#22c79a", "#e58bc0", "#ffffff"
 
+_TICK = (RESOURCES / "icons" / "tick.svg").as_posix()
 APPEARANCES = ("System", "Light", "Dark")
 
 
@@ -66,6 +69,11 @@ QPushButton[role="primary"]:enabled {
 QPushButton[role="primary"]:focus, QPushButton[role="primary"]:hover { border-color: $text; }
 QToolButton[role="fold"] { font-weight: 600; background: none; padding: 2px 0; }
 #rail QToolButton { padding: 8px 2px; min-width: 58px; }
+QCheckBox::indicator {
+    width: 14px; height: 14px; border: 1px solid $faint; border-radius: 4px; background: $card;
+}
+QCheckBox::indicator:checked { background: #0a6fb8; border-color: #0a6fb8; image: url("$tick"); }
+QCheckBox::indicator:focus { border-color: $text; }
 QSlider { min-height: 18px; }
 QSlider::groove { height: 4px; background: $line; border-radius: 2px; }
 QSlider::sub-page:enabled { background: $accent; border-radius: 2px; }
@@ -105,7 +113,7 @@ class _Theme(QObject):
             return
         self.colours = colours
         application.setPalette(_palette(colours))
-        application.setStyleSheet(_STYLE.substitute(asdict(colours)))
+        application.setStyleSheet(_STYLE.substitute(asdict(colours), tick=_TICK))
         for widget in application.allWidgets():
             if isinstance(widget, QAbstractButton) and (name := widget.property("iconName")):
                 set_icon(widget, name)

@@ -89,3 +89,25 @@ def test_an_empty_folder_gets_a_message_and_the_run_stays(panel, until, answer, 
     press(panel, "Objects…")
     until(lambda: "empty: the folder holds no pictures" in panel.banner.message)
     assert panel.session is session
+
+
+def test_stop_keeps_a_model_and_the_run_can_be_replayed_and_carried_on(
+    window, panel, until, tmp_path
+):
+    window.open_paths(write_training_folders(tmp_path), panel)
+    until(lambda: panel.session.run.folder and "Press Play" in panel.caption.text())
+    play_fast(panel)
+    until(lambda: panel.stage_table.topLevelItemCount() >= 2)
+    press(panel, "Stop")
+    until(lambda: panel.caption.text().startswith("Stopped") and not panel.busy)
+    stopped = panel.session.run
+    assert len(panel.board.mined.windows) and (stopped.folder / "cascade.xml").exists()
+
+    press(panel, "Built-in")
+    until(lambda: panel.session.run.folder is None and not panel.busy)
+    window.open_paths([stopped.folder])
+    until(lambda: panel.transport.count == len(stopped.rounds) and not panel.busy)
+    panel.transport.slider.setValue(4)
+    until(lambda: f"{stopped.rounds[4].error:.3f}" in panel.board.numbers.text())
+    press(panel, "Play")
+    until(lambda: panel.transport.count > len(stopped.rounds))

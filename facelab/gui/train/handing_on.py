@@ -44,9 +44,9 @@ class HandingOn(QObject):
             ),
             row(
                 button(
-                    "Evaluate",
+                    "Test it",
                     "chart-line",
-                    "Measure it on labelled pictures, and look at its mistakes.",
+                    "Evaluate it on labelled pictures, and look at its mistakes.",
                     partial(self._with_detector, self._evaluate),
                 ),
                 button(

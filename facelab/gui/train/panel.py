@@ -160,6 +160,8 @@ class TrainPanel(Panel):
         elif session := self.session:
             self.activity.end()
             self.transport.set_count(len(session.run.rounds), session.run.result is None)
+            if session.stopped:
+                self.transport.follow(self.transport.count - 1)
             self._redraw_soon()
 
     def _use_data(self, source: DataSource | None, data: Dataset) -> None:
@@ -222,7 +224,6 @@ class TrainPanel(Panel):
     def _stop(self) -> None:
         if session := self.session:
             self._cancel()
-            self._go_to(self.transport.count - 1)
             self._trainer.submit(session.stop)
 
     def _give_up(self) -> None:
@@ -233,6 +234,7 @@ class TrainPanel(Panel):
     def _cancel(self) -> None:
         self.transport.set_playing(False)
         self.transport.follow(self.transport.position)
+        self._follow_play(False)
         for worker in (self._loader, self._trainer, self._handing_on.worker):
             worker.cancel()
 

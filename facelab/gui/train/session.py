@@ -59,7 +59,9 @@ class Session:
         for step in self.run.stop():
             if isinstance(step, Finished):
                 self.stopped = step
-            yield step if isinstance(step, Progress) else None
+            else:
+                yield step
+        yield None
 
     def close(self) -> None:
         """Save the rounds of the unfinished stage."""
