@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from facelab.cascade.loading import load_detector
     from facelab.corners.harris import harris
     from facelab.errors import InputError
+    from facelab.faces.attributes import load_attribute
+    from facelab.faces.locating import locate_features
     from facelab.media.pictures import load_image
     from facelab.threads import set_threads
+    from facelab.training.evaluation.run import evaluate
     from facelab.training.run import train
     from facelab.twoview.pair import match_images
     from facelab.twoview.ransac import ransac
@@ -20,9 +23,12 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "InputError": "errors",
     "adaboost": "boosting.adaboost",
+    "evaluate": "training.evaluation.run",
     "harris": "corners.harris",
+    "load_attribute": "faces.attributes",
     "load_detector": "cascade.loading",
     "load_image": "media.pictures",
+    "locate_features": "faces.locating",
     "match_images": "twoview.pair",
     "ransac": "twoview.ransac",
     "set_threads": "threads",
@@ -32,9 +38,12 @@ _MODULE_OF = {
 __all__ = [
     "InputError",
     "adaboost",
+    "evaluate",
     "harris",
+    "load_attribute",
     "load_detector",
     "load_image",
+    "locate_features",
     "match_images",
     "ransac",
     "set_threads",

@@ -59,6 +59,8 @@ class Detections:
 
     boxes: Ints = field(default_factory=lambda: np.empty((0, 4), np.int64))
     scores: Floats = field(default_factory=lambda: np.empty(0))
+    views: tuple[str, ...] = ()  # such as "frontal" or "profile left"; "" if the model has none
+    rolls: Floats = field(default_factory=lambda: np.empty(0))  # each view's, in degrees clockwise
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -94,7 +96,7 @@ class Detector(ABC):
 
     def find(self, image: ArrayLike, search: Search) -> Detections:
         grey = to_grey(image)
-        return self.merge(*accepted_windows(self.scan(grey, search)), grey.shape, search)
+        return self.merge(*accepted_windows(self.scan(grey, search)), grey, search)
 
     def scan(self, grey: Image, search: Search) -> Iterator[Band]:
         """Every window's fate, smallest windows first."""
@@ -102,18 +104,11 @@ class Detector(ABC):
             raise InputError(f"a picture's sides may be at most {MAX_SIDE:,} pixels")
         return run_scan(self.cascade, _plan(self, grey.shape, search, thread_count()), grey)
 
-    def merge(
-        self, windows: Ints, margins: Floats, shape: tuple[int, ...], search: Search
-    ) -> Detections:
-        """Turn the accepted windows of a picture of `shape` into detections."""
+    def merge(self, windows: Ints, margins: Floats, grey: Image, search: Search) -> Detections:
+        """Turn the windows that the scan accepted into detections."""
         if len(windows) == 0:
             return Detections()
-        boxes, scores = self._group(windows, margins, search)
-        order = np.argsort(-scores, kind="stable")
-        order = order[scores[order] >= search.min_score]
-        near = np.maximum(boxes[order, :2], 0)
-        far = np.minimum(boxes[order, :2] + boxes[order, 2:], (shape[1], shape[0]))
-        return Detections(np.hstack([near, far - near]), scores[order])
+        return ranked(*self._group(windows, margins, search), grey.shape, search)[0]
 
     @abstractmethod
     def at_sensitivity(self, sensitivity: float) -> Search:
@@ -128,7 +123,19 @@ class Detector(ABC):
         """Boxes and their scores."""
 
 
-@lru_cache(maxsize=4)
+def ranked(
+    boxes: Ints, scores: Floats, shape: tuple[int, ...], search: Search
+) -> tuple[Detections, Ints]:
+    """The boxes that score enough, surest first and cut to the picture, and which they are."""
+    order = np.argsort(-scores, kind="stable")
+    order = order[scores[order] >= search.min_score]
+    near = np.maximum(boxes[order, :2], 0)
+    far = np.minimum(boxes[order, :2] + boxes[order, 2:], (shape[1], shape[0]))
+    blank = ("",) * len(order), np.zeros(len(order))
+    return Detections(np.hstack([near, far - near]), scores[order], *blank), order
+
+
+@lru_cache(maxsize=16)
 def _plan(
     detector: Detector, shape: tuple[int, ...], search: Search, threads: int
 ) -> tuple[Task, ...]:

@@ -43,16 +43,23 @@ def merge_by_score(boxes: Ints, margins: Floats) -> tuple[Ints, Floats, Ints]:
     Returns each group's box (its close windows averaged by evidence), its evidence (their summed
     squared margins), and their number.
     """
-    by_x = np.argsort(boxes[:, 0], kind="stable")
-    boxes, evidence = boxes[by_x], np.square(margins[by_x]) + 1e-9
-    leaders = np.full(len(boxes), -1)
-    close = np.zeros(len(boxes), np.bool_)
-    _claim(boxes, boxes[:, 0].copy(), np.argsort(-evidence, kind="stable"), leaders, close)
+    evidence = np.square(margins) + 1e-9
+    leaders, close = claims(boxes, evidence)
     _, group, counts = np.unique(leaders[close], return_inverse=True, return_counts=True)
     totals = np.zeros((len(counts), 4))
     np.add.at(totals, group, boxes[close] * evidence[close, None])
     summed = np.bincount(group, evidence[close], len(counts)).astype(float)
     return np.rint(totals / summed[:, None]).astype(np.int64), summed, counts
+
+
+def claims(boxes: Ints, scores: Floats) -> tuple[Ints, Bools]:
+    """For each box, the best one that claims it (perhaps itself), and whether the two are close."""
+    by_x = np.argsort(boxes[:, 0], kind="stable")
+    leaders, close = np.full(len(boxes), -1), np.zeros(len(boxes), np.bool_)
+    best_first = np.argsort(-scores[by_x], kind="stable")
+    _claim(boxes[by_x], boxes[by_x, 0], best_first, leaders, close)
+    back = np.argsort(by_x)
+    return by_x[leaders][back], close[back]
 
 
 @inlined

@@ -2,37 +2,61 @@
 
 import os
 import re
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
+from facelab.cascade import verified_file
 from facelab.cascade.detector import Detector
 from facelab.cascade.model_file import FORMAT, VERSION, model_json, opened_document, read_model
 from facelab.cascade.native_detector import NativeDetector
 from facelab.cascade.opencv_detector import OpenCvDetector
 from facelab.cascade.opencv_reader import read_opencv
 from facelab.cascade.opencv_writer import opencv_xml
+from facelab.cascade.verified_detector import VerifiedDetector
+from facelab.cascade.verified_file import read_verified, verified_json
 from facelab.errors import InputError, describe
 from facelab.files import RESOURCES, write_text
 
+Model = TypeVar("Model")
+
 MAX_MODEL_BYTES = 64_000_000
 MODEL_SUFFIXES = (".json", ".xml")
-_MODELS = RESOURCES / "models"
+_VERSIONS = {FORMAT: VERSION, verified_file.FORMAT: verified_file.VERSION}
+_SHIPPED = {
+    path.stem: path for path in (RESOURCES / "models").iterdir() if path.suffix in MODEL_SUFFIXES
+}
 
 
 def shipped_models() -> list[str]:
-    return sorted(path.stem for path in _MODELS.glob("*.json"))
+    return sorted(_SHIPPED)
 
 
 def load_detector(model: str | os.PathLike[str] = "frontal") -> Detector:
     """Open a shipped model by name, a facelab `model.json`, or an OpenCV cascade's XML."""
-    path = _MODELS / f"{model}.json" if model in shipped_models() else Path(model)
+    if isinstance(model, str) and model in _SHIPPED:
+        return _shipped(model)
+    path = Path(model)
     if not path.exists():
         names = ", ".join(shipped_models())
         raise InputError(f"{model}: no such file, and not a built-in model ({names})")
-    if path.is_dir():
-        path /= "model.json"
+    return read_model_file(path / "model.json" if path.is_dir() else path, _read)
+
+
+@cache
+def _shipped(name: str) -> Detector:
+    return read_model_file(_SHIPPED[name], _read)
+
+
+def read_model_file(path: Path, read: Callable[[bytes], Model]) -> Model:
+    """Give a file's bytes to `read`, and its name to any error."""
     try:
         with path.open("rb") as file:
-            return _read(file.read(MAX_MODEL_BYTES + 1))
+            content = file.read(MAX_MODEL_BYTES + 1)
+        if len(content) > MAX_MODEL_BYTES:
+            raise InputError(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model")
+        return read(content)
     except OSError as error:
         raise InputError(describe(error)) from error
     except InputError as error:
@@ -40,8 +64,6 @@ def load_detector(model: str | os.PathLike[str] = "frontal") -> Detector:
 
 
 def _read(content: bytes) -> Detector:
-    if len(content) > MAX_MODEL_BYTES:
-        raise InputError(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model")
     if not content.strip():
         raise InputError("the file is empty")
     if re.search(rb"<!doctype html|<html[\s>]", content[:2048], re.IGNORECASE):
@@ -51,8 +73,8 @@ def _read(content: bytes) -> Detector:
         raise InputError("neither an OpenCV cascade (XML) nor a facelab model (JSON)")
     if opening[0] == b"<":
         return OpenCvDetector(read_opencv(content))
-    with opened_document(content, {FORMAT: VERSION}) as document:
-        return read_model(document)
+    with opened_document(content, _VERSIONS) as document:
+        return (read_model if document["format"] == FORMAT else read_verified)(document)
 
 
 def save_detector(path: Path, detector: Detector) -> None:
@@ -65,6 +87,13 @@ def save_detector(path: Path, detector: Detector) -> None:
 
 
 def _as_text(detector: Detector, as_xml: bool) -> str:
+    if isinstance(detector, VerifiedDetector):
+        if as_xml:
+            raise InputError(
+                "OpenCV's XML cannot express this model, whose late stage reads gradient channels; "
+                "frontal-opencv is the one made for OpenCV"
+            )
+        return verified_json(detector)
     if as_xml:
         return opencv_xml(detector.cascade)
     if not isinstance(detector, NativeDetector):

@@ -103,6 +103,10 @@ class Cascade:
     def node_count(self) -> int:
         return sum(len(tree) for stage in self.stages for tree in stage.trees)
 
+    @property
+    def has_tilted(self) -> bool:
+        return any(node.feature.tilted for stage in self.stages for node in stage.nodes)
+
     def _faults(self, stage: Stage) -> Iterator[str]:
         if not stage.trees or not all(stage.trees):
             yield "an empty list of weak classifiers or nodes"

@@ -27,32 +27,47 @@ def cut_patches(pictures: Image, which: Ints, maps: Floats, size: tuple[int, int
 
 @inlined
 def _mirrored(index: int, size: int) -> int:
+    if 0 <= index < size:
+        return index
     index %= 2 * size
     return index if index < size else 2 * size - 1 - index
 
 
 @inlined
-def _between(picture: Image, row: int, left: int, right: int, weight: int) -> int:
-    y = np.uintp(row)  # unsigned, to spare numba's check for negative indices
-    mixed: int = picture[y, np.uintp(left)] * (256 - weight) + picture[y, np.uintp(right)] * weight
+def _mix(picture: Image, x: int, y: int, u: int, v: int, next_u: int, next_v: int) -> int:
+    # Unsigned, to spare numba's check for negative indices.
+    left, right, upper, lower = np.uintp(u), np.uintp(next_u), np.uintp(v), np.uintp(next_v)
+    across, down = x >> 8 & 255, y >> 8 & 255
+    above = picture[upper, left] * (256 - across) + picture[upper, right] * across
+    below = picture[lower, left] * (256 - across) + picture[lower, right] * across
+    mixed: int = (above * (256 - down) + below * down + 32768) >> 16
     return mixed
+
+
+@inlined
+def _inside(picture: Image, x: int, y: int) -> bool:
+    return bool(0 <= x >> 16 < picture.shape[1] - 1 and 0 <= y >> 16 < picture.shape[0] - 1)
+
+
+@inlined
+def _cut_row(picture: Image, x: int, y: int, right_x: int, right_y: int, row: Image) -> None:
+    height, width = picture.shape
+    last = len(row) - 1
+    if _inside(picture, x, y) and _inside(picture, x + last * right_x, y + last * right_y):
+        for column in range(len(row)):
+            row[column] = _mix(picture, x, y, x >> 16, y >> 16, (x >> 16) + 1, (y >> 16) + 1)
+            x, y = x + right_x, y + right_y
+        return
+    for column in range(len(row)):
+        u, next_u = _mirrored(x >> 16, width), _mirrored((x >> 16) + 1, width)
+        v, next_v = _mirrored(y >> 16, height), _mirrored((y >> 16) + 1, height)
+        row[column] = _mix(picture, x, y, u, v, next_u, next_v)
+        x, y = x + right_x, y + right_y
 
 
 @kernel
 def _cut(pictures: Image, which: Ints, maps: Ints, patches: Image) -> None:
-    height, width = pictures.shape[1:]
     for k in range(len(patches)):
-        picture, patch = pictures[which[k]], patches[k]
-        right_x, right_y = maps[k, 0, 0], maps[k, 1, 0]
-        for row in range(patch.shape[0]):
+        for row in range(patches.shape[1]):
             x, y = maps[k, 0, 1] * row + maps[k, 0, 2], maps[k, 1, 1] * row + maps[k, 1, 2]
-            for column in range(patch.shape[1]):
-                u, v, across, down = x >> 16, y >> 16, x >> 8 & 255, y >> 8 & 255
-                next_u, next_v = u + 1, v + 1
-                if np.uintp(u) >= np.uintp(width - 1) or np.uintp(v) >= np.uintp(height - 1):
-                    u, next_u = _mirrored(u, width), _mirrored(next_u, width)
-                    v, next_v = _mirrored(v, height), _mirrored(next_v, height)
-                upper = _between(picture, v, u, next_u, across)
-                lower = _between(picture, next_v, u, next_u, across)
-                patch[row, column] = (upper * (256 - down) + lower * down + 32768) >> 16
-                x, y = x + right_x, y + right_y
+            _cut_row(pictures[which[k]], x, y, maps[k, 0, 0], maps[k, 1, 0], patches[k, row])

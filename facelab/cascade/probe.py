@@ -9,9 +9,10 @@ import numpy as np
 from facelab.arrays import Floats, Image
 from facelab.cascade.model import Cascade
 from facelab.cascade.program import packed, plane_for, program_for
-from facelab.cascade.resample import SLACK
+from facelab.cascade.resample import SLACK, Halvings
 from facelab.cascade.scan_kernel import SKIPPED, trace_window
 from facelab.cascade.survey import Survey, Window
+from facelab.cascade.verified_detector import VerifiedDetector, second_look
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,4 +91,12 @@ def verdict(survey: Survey, window: Window, path: Trace) -> str:
     centre, boxes = window.box[:2] + window.box[2:] / 2, survey.detections.boxes
     if ((boxes[:, :2] <= centre) & (centre <= boxes[:, :2] + boxes[:, 2:])).all(axis=1).any():
         return f"All {stages} stages said yes, and the window lies in a detection."
+    if isinstance(detector := survey.detector, VerifiedDetector):
+        (score,) = second_look(detector.views[0], Halvings(survey.grey), window.box[None])
+        needed = survey.search.min_score
+        if score < needed:
+            return (
+                f"All {stages} stages said yes, but the closer look said no: it scores "
+                f"{score:.1f} and needs {needed:.1f}."
+            )
     return f"All {stages} stages said yes, but too few neighbours agree. Raise the sensitivity."

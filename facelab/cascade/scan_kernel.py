@@ -332,17 +332,14 @@ def trace_window(
 
 @kernel
 def add_tree_votes(
-    table: Ints,
-    scales: Floats,
-    fields: tuple[Any, ...],
-    roots: Ints,
-    first: int,
-    end: int,
-    sums: Floats,
+    table: Ints, scales: Floats, fields: tuple[Any, ...], first: int, end: int, sums: Floats
 ) -> None:
-    """Add the trees' votes on the windows `first` to `end` of a `Stack`."""
-    program = Program(*fields)
-    for root in roots:
-        for at in range(first, end, WIDTH):
-            vote = _tree_vote(table, at, load(scales, at, 0), program, root)
-            store(sums, at, load(sums, at, 0) + vote)
+    """Add each stage's votes on the windows `first` to `end` of a `Stack` to its row of `sums`."""
+    program, tree = Program(*fields), 0
+    for number in range(len(program.stages)):
+        row = number * sums.shape[1]
+        while tree < program.stages[number].end_root:
+            for at in range(first, end, WIDTH):
+                vote = _tree_vote(table, at, load(scales, at, 0), program, program.roots[tree])
+                store(sums, row + at, load(sums, row, at) + vote)
+            tree += 1

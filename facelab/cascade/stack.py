@@ -1,6 +1,5 @@
 """Many windows held so that a feature or a tree can be tried on all of them at once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +7,11 @@ import numpy as np
 from facelab import lanes
 from facelab.arrays import Floats, Image, Ints
 from facelab.cascade.model import Cascade
-from facelab.cascade.program import packed, stack_program
+from facelab.cascade.program import stack_program
 from facelab.cascade.scan_kernel import add_tree_votes
 from facelab.threads import ordered_map, shares
 
-_LEAST_SHARE = 2048  # windows that are worth a thread
+_LEAST_WINDOWS, _LEAST_VOTES = 8_000, 400_000  # that are worth a thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Stack:
             pixels = np.ascontiguousarray(windows[filled[part]].transpose(1, 2, 0))
             scales[part] = _integrate(pixels, table[..., part])
 
-        list(ordered_map(fill, shares(len(filled), 4 * _LEAST_SHARE)))
+        list(ordered_map(fill, shares(len(filled), _LEAST_WINDOWS)))
         return cls(count, table, scales)
 
     @property
@@ -55,26 +54,23 @@ class Stack:
         windows = np.diff(np.diff(self.table[0][:, :, indices], axis=0), axis=1)
         return np.ascontiguousarray(windows.transpose(2, 0, 1), np.uint8)
 
-    def sums(self, cascade: Cascade, stages: Sequence[int] = (0,)) -> Floats:
+    def sums(self, cascade: Cascade) -> Floats:
         """(stages, windows): the sum of each stage's own votes, by the scanner's arithmetic."""
-        program = tuple(stack_program(cascade, self.table.shape))
-        roots = packed(cascade).roots_in_model_order
-        starts = np.cumsum([0, *(len(stage.trees) for stage in cascade.stages)])
-        sums = np.zeros((len(stages), len(self.scales)))
+        program = stack_program(cascade, self.table.shape)
+        sums = np.zeros((len(cascade.stages), len(self.scales)))
 
         def add(part: slice) -> None:
             first, end = part.start * lanes.WIDTH, part.stop * lanes.WIDTH
-            for row, stage in zip(sums, stages, strict=True):
-                own = roots[starts[stage] : starts[stage + 1]]
-                add_tree_votes(self.table, self.scales, program, own, first, end, row)
+            add_tree_votes(self.table, self.scales, tuple(program), first, end, sums)
 
-        least = max(1, _LEAST_SHARE * 200 // len(roots) // lanes.WIDTH)
+        least = max(1, _LEAST_VOTES // len(program.nodes) // lanes.WIDTH)
         list(ordered_map(add, shares(len(self.scales) // lanes.WIDTH, least)))
         return sums[:, : self.count]
 
 
 def in_whole_lanes(indices: Ints) -> Ints:
-    return np.concatenate([indices, np.repeat(indices[-1:], -len(indices) % lanes.WIDTH)])
+    count = len(indices)
+    return indices.take(np.arange(count + -count % lanes.WIDTH), mode="clip")
 
 
 def _integrate(pixels: Image, table: Ints) -> Floats:

@@ -143,7 +143,7 @@ def survey(detector: Detector, grey: Image, search: Search) -> Generator[float, 
         done += band.depths.size
         yield done / total
     windows, margins = accepted_windows(bands)
-    found = detector.merge(windows, margins, grey.shape, search)
+    found = detector.merge(windows, margins, grey, search)
     return Survey(detector, search, grey, tuple(bands), windows, found, time.perf_counter() - start)
 
 

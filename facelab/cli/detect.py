@@ -11,9 +11,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH")
     parser.add_argument(
         "--model",
-        default="frontal",
         metavar="M",
-        help="frontal (default), a facelab model.json, or an OpenCV cascade's XML",
+        help="frontal, profile, faces (every view), a model.json or an OpenCV cascade's XML. "
+        "Default: frontal, or faces when hiding",
+    )
+    parser.add_argument("--features", action="store_true", help="also locate eyes, nose and mouth")
+    parser.add_argument(
+        "--attribute",
+        action="append",
+        default=[],
+        metavar="A",
+        help="also score smile, glasses, gender (the label its annotators gave) or a file; "
+        "may be repeated",
     )
     search = parser.add_argument_group("search", "What is left out comes from the model.")
     for name, kind, metavar, meaning in (
@@ -39,14 +48,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from facelab.cascade.loading import load_detector
+    from facelab.faces.attributes import load_attribute
     from facelab.faces.batch import Batch, FrameDone, Outputs
+    from facelab.faces.describing import Questions
     from facelab.faces.marking import MISS_WARNING
     from facelab.faces.sources import gather
-    from facelab.faces.tables import csv_header, csv_lines
+    from facelab.faces.tables import csv_line, csv_lines
     from facelab.files import refuse_overwrite
 
     sources, problems = gather(arguments.paths)
-    detector = load_detector(arguments.model)
+    model = arguments.model or ("faces" if arguments.blur or arguments.pixelate else "frontal")
+    detector = load_detector(model)
+    questions = Questions(arguments.features, tuple(map(load_attribute, arguments.attribute)))
     search = detector.defaults.but(**{n: getattr(arguments, n) for n in vars(detector.defaults)})
     outputs = Outputs(
         csv=arguments.csv,
@@ -56,9 +69,11 @@ def run(arguments: argparse.Namespace) -> int:
         crops=arguments.crops,
         hiding_style="pixelate" if arguments.pixelate else "blur",
     )
-    refuse_overwrite(filter(None, (outputs.csv, outputs.json)), [Path(arguments.model)])
-    batch = Batch(detector, search, sources, outputs)
-    printing, with_frames = outputs == Outputs(), batch.has_video
+    refuse_overwrite(
+        filter(None, (outputs.csv, outputs.json)), map(Path, [model, *arguments.attribute])
+    )
+    batch = Batch(detector, search, sources, outputs, questions)
+    printing, columns = outputs == Outputs(), batch.columns
     for problem in problems:
         tell(f"facelab: {problem}")
     files = read = detections = 0
@@ -75,8 +90,8 @@ def run(arguments: argparse.Namespace) -> int:
                 continue
             read, detections = read + 1, detections + len(step.rows)
             if printing:
-                header = csv_header(with_frames) if read == 1 else ""
-                sys.stdout.write(header + "".join(csv_lines(step, with_frames)))
+                header = csv_line(columns) if read == 1 else ""
+                sys.stdout.write(header + "".join(csv_lines(step, columns)))
     if read:
         tell(f"Detections: {detections:,}. Files read: {read:,} of {files:,}.")
         if outputs.hidden:

@@ -8,12 +8,12 @@ from pathlib import Path
 from facelab.cli.progress import progress_bar, tell
 from facelab.streams import finish
 from facelab.training.data.source import DataSource
-from facelab.training.estimate import in_words, seconds_left, stage_seconds
+from facelab.training.estimate import in_words, seconds_left
 from facelab.training.report import RoundReport
 from facelab.training.run import Run, begin
 from facelab.training.run_folder import MODEL_FILE, XML_FILE
 from facelab.training.settings import Settings
-from facelab.training.steps import Finished, Progress, StageDone
+from facelab.training.steps import Progress, StageDone
 
 Show = Callable[[str, float, float], None]
 
@@ -27,9 +27,8 @@ def follow(source: DataSource, settings: Settings, folder: Path, resume: bool) -
         try:
             _train(run, show)
         except KeyboardInterrupt:
-            for step in run.stop():
-                if isinstance(step, Finished):
-                    tell(f"{step.reason} --resume carries on.")
+            finish(run.stop())
+            tell(f"Stopped. What is trained is kept in {folder}, and --resume carries on.")
             raise
     written = [str(folder / name) for name in (MODEL_FILE, XML_FILE) if (folder / name).exists()]
     print("Wrote", " and ".join(written))
@@ -40,7 +39,7 @@ def _train(run: Run, show: Show) -> None:
     assert run.data is not None
     for message in run.data.skipped:
         tell(f"Note: {message}")
-    plan, resumed_at = stage_seconds(run.data, run.settings), len(run.stages)
+    plan, resumed_at = run.plan(), len(run.stages)
     tell(f"{run.data.summary()} This should take up to about {in_words(sum(plan[resumed_at:]))}.")
     start = time.monotonic()
     with closing(run.events()) as events:

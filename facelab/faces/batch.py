@@ -8,10 +8,12 @@ from pathlib import Path
 
 from facelab.arrays import Image
 from facelab.cascade.detector import Detector, Search
+from facelab.cascade.verified_detector import VerifiedDetector
 from facelab.errors import InputError, describe
+from facelab.faces.describing import Questions, described, steadied
 from facelab.faces.marking import hidden, outlined
 from facelab.faces.sources import Source
-from facelab.faces.tables import FileResult, Row, csv_text, json_text
+from facelab.faces.tables import FileResult, Row, csv_text, json_text, table_columns, table_row
 from facelab.faces.tracking import Track, Tracker, untracked
 from facelab.files import check_writable, refuse_overwrite, write_text
 from facelab.media.pictures import load_nonblank, save_image
@@ -68,10 +70,13 @@ class Batch:
     search: Search
     sources: Sequence[Source]
     outputs: Outputs = field(default=Outputs())
+    questions: Questions = field(default=Questions())
 
     @property
-    def has_video(self) -> bool:
-        return any(is_video(source.path) for source in self.sources)
+    def columns(self) -> list[str]:
+        video = any(is_video(source.path) for source in self.sources)
+        views = isinstance(self.detector, VerifiedDetector) and len(self.detector.views) > 1
+        return table_columns(video, views, self.questions)
 
     def run(self) -> Generator[FileResult | FrameDone, None, None]:
         """Yield each file's result, in order. A file that fails has an `error`; the rest go on."""
@@ -90,7 +95,7 @@ class Batch:
         if all(result.error for result in results):
             return  # an earlier table is worth more than an empty one
         if outputs.csv:
-            write_text(outputs.csv, csv_text(results, self.has_video))
+            write_text(outputs.csv, csv_text(results, self.columns))
         if outputs.json:
             write_text(outputs.json, json_text(results))
 
@@ -108,6 +113,7 @@ class Batch:
         try:
             image = load_nonblank(source.path)
             tracks = untracked(self.detector.find(image, self.search))
+            tracks = described(image, tracks, self.questions)
             for copy in self.outputs.copies(source):
                 save_image(_with_folder(copy.path), copy.marked(image, tracks, video=False))
             return FileResult(source.name, tuple(self._record(source, image, tracks, None)))
@@ -116,6 +122,7 @@ class Batch:
 
     def video(self, source: Source, copies: Sequence[Copy]) -> Iterator[FileResult | FrameDone]:
         rows: list[Row] = []
+        tracks: list[Track] = []
         try:
             with ExitStack() as stack:
                 video = stack.enter_context(closing(Video(source.path)))
@@ -129,7 +136,9 @@ class Batch:
                     video.frames(),
                 )
                 for frame, found in detected:
-                    tracks = tracker.update(found)
+                    tracks = steadied(
+                        described(frame.pixels, tracker.update(found), self.questions), tracks
+                    )
                     rows += self._record(source, frame.pixels, tracks, frame.number)
                     for copy, write in zip(copies, writers, strict=True):
                         write(copy.marked(frame.pixels, tracks, video=True))
@@ -148,8 +157,7 @@ class Batch:
             if track.missed:
                 continue
             x, y, w, h = map(int, track.detected)
-            identity = None if frame is None else track.identity
-            rows.append(Row(x, y, w, h, round(track.score, 6), frame, identity))
+            rows.append(table_row(track, frame))
             if self.outputs.crops:
                 place = "" if frame is None else f".frame{frame:06}"
                 path = self.outputs.crops / f"{source.name}.face{track.identity}{place}.png"

@@ -6,7 +6,7 @@ import numpy as np
 
 from facelab.arrays import Image
 from facelab.faces.tracking import Track
-from facelab.media.drawing import draw_box
+from facelab.media.drawing import YELLOW, draw_box, draw_ring
 from facelab.media.pixels import resize_area, resize_linear, to_rgb
 
 HIDING_STYLES = ("blur", "pixelate")
@@ -18,14 +18,25 @@ _MARGIN_PER_MISS = 0.03  # a face that is not seen may be moving
 
 
 def label(track: Track, with_identity: bool) -> str:
-    return f"#{track.identity}  " * with_identity + f"{track.score:.1f}"
+    view = f"  {track.view}" * (track.view not in ("", "frontal"))
+    return f"#{track.identity}  " * with_identity + f"{track.score:.1f}{view}"
+
+
+def answers_in_words(track: Track) -> list[str]:
+    return [attribute.answers[score > 0] for attribute, score in track.answers.items()]
 
 
 def outlined(image: Image, tracks: Sequence[Track], with_identities: bool) -> Image:
     marked = to_rgb(image)
     for track in tracks:
         if not track.missed:
-            draw_box(marked, track.box, label(track, with_identities))
+            draw_box(
+                marked,
+                track.box,
+                ", ".join([label(track, with_identities), *answers_in_words(track)]),
+            )
+            for point in () if track.points is None else track.points:
+                draw_ring(marked, point, max(1.5, track.box[2] / 40), YELLOW)
     return marked
 
 

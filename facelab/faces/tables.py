@@ -3,21 +3,18 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TypeAlias
 
+from facelab.faces.describing import Questions
+from facelab.faces.locating import POINT_NAMES
+from facelab.faces.tracking import Track
 from facelab.files import formula_safe
 
+Row: TypeAlias = dict[str, float | str]
 
-class Row(NamedTuple):
-    x: int
-    y: int
-    w: int
-    h: int
-    score: float
-    frame: int | None = None  # in a video, from 0
-    id: int | None = None  # in a video: the same number for as long as the face is followed
+_POINT_COLUMNS = [f"{name.replace(' ', '_')}_{axis}" for name in POINT_NAMES for axis in "xy"]
 
 
 @dataclass(frozen=True)
@@ -27,36 +24,39 @@ class FileResult:
     error: str | None = None
 
 
-def csv_header(with_frames: bool) -> str:
-    return _csv_line(["image", *Row._fields[: 7 if with_frames else 5]])
+def table_columns(video: bool, views: bool, questions: Questions) -> list[str]:
+    optional = ["frame", "id"] * video + ["view"] * views + _POINT_COLUMNS * questions.features
+    return ["image", *"xywh", "score", *optional, *(a.column for a in questions.attributes)]
 
 
-def csv_lines(result: FileResult, with_frames: bool) -> Iterator[str]:
-    name = formula_safe(result.name)
-    return (_csv_line([name, *row[: 7 if with_frames else 5]]) for row in result.rows)
+def table_row(track: Track, frame: int | None) -> Row:
+    row: Row = dict(zip("xywh", map(int, track.detected), strict=True))
+    row["score"] = round(track.score, 6)
+    if frame is not None:
+        row |= {"frame": frame, "id": track.identity}
+    if track.view:
+        row["view"] = track.view
+    if track.points is not None:
+        row |= zip(_POINT_COLUMNS, track.points.ravel().round(2).tolist(), strict=True)
+    return row | {attribute.column: round(score, 3) for attribute, score in track.answers.items()}
 
 
-def _csv_line(cells: Iterable[object]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(cells)
+    csv.writer(line).writerow(formula_safe(c) if isinstance(c, str) else c for c in cells)
     return line.getvalue().removesuffix("\r\n") + "\n"
 
 
-def csv_text(results: Iterable[FileResult], with_frames: bool) -> str:
-    lines = (line for result in results for line in csv_lines(result, with_frames))
-    return csv_header(with_frames) + "".join(lines)
+def csv_lines(result: FileResult, columns: Sequence[str]) -> Iterator[str]:
+    return (csv_line([result.name, *map(row.get, columns[1:])]) for row in result.rows)
+
+
+def csv_text(results: Iterable[FileResult], columns: Sequence[str]) -> str:
+    return csv_line(columns) + "".join(
+        line for each in results for line in csv_lines(each, columns)
+    )
 
 
 def json_text(results: Iterable[FileResult]) -> str:
-    files = [
-        {
-            "image": result.name,
-            "error": result.error,
-            "detections": [
-                {key: value for key, value in row._asdict().items() if value is not None}
-                for row in result.rows
-            ],
-        }
-        for result in results
-    ]
+    files = [{"image": each.name, "error": each.error, "detections": each.rows} for each in results]
     return json.dumps({"format": "facelab-detections", "version": 1, "files": files}) + "\n"

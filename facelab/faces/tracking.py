@@ -1,11 +1,13 @@
 """Steady boxes and identities from one frame's detections to the next."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from facelab.arrays import Floats
 from facelab.cascade.detector import Detections
+from facelab.faces.attributes import Attribute
 
 HOLD_SECONDS = 0.5
 _REACH = 0.8  # how far a face may move or grow between sightings, in face widths
@@ -18,7 +20,11 @@ class Track:
     box: Floats  # x, y, w, h, steadied
     detected: Floats  # as last detected
     score: float
+    view: str = ""
+    roll: float = 0.0
     missed: int = 0  # frames since then
+    points: Floats | None = None  # its facial features, if they were asked for
+    answers: Mapping[Attribute, float] = field(default_factory=dict)
 
 
 class Tracker:
@@ -38,13 +44,16 @@ class Tracker:
         owners = self._assign(boxes)
         tracks = []
         for index, (box, score) in enumerate(zip(boxes, found.scores.tolist(), strict=True)):
+            seen_as = (found.views[index], float(found.rolls[index])) if found.views else ("", 0.0)
             if index in owners:
                 old = self._tracks[owners[index]]
                 follow = np.clip(_distances(old.box[None], box[None])[0, 0] / _JITTER, 0.25, 1)
-                tracks.append(Track(old.identity, old.box + follow * (box - old.box), box, score))
+                tracks.append(
+                    Track(old.identity, old.box + follow * (box - old.box), box, score, *seen_as)
+                )
             else:
                 self._identities += 1
-                tracks.append(Track(self._identities, box, box, score))
+                tracks.append(Track(self._identities, box, box, score, *seen_as))
         seen = set(owners.values())
         tracks += (
             replace(track, missed=track.missed + 1)

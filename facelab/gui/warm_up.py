@@ -4,18 +4,21 @@ A panel's first job calls its own part too, so that the times it shows never inc
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from facelab.arrays import Image
+from facelab.cascade.detector import Detector
 from facelab.cascade.grouping import group_by_neighbours
 from facelab.cascade.model import ACCEPT_ALL, Cascade
 from facelab.cascade.native_detector import NativeDetector
 from facelab.cascade.patches import cut_patches
 from facelab.cascade.probe import trace
+from facelab.cascade.resample import Halvings
 from facelab.cascade.stack import Stack
 from facelab.cascade.survey import survey
+from facelab.cascade.verified_detector import VerifiedDetector, second_look
 from facelab.training.exact_search import ExactSearch
 from facelab.training.samples import Samples
 from facelab.twoview.pair import match_images
@@ -36,6 +39,15 @@ def warm_matcher() -> None:
 def warm_scanner() -> None:
     found = _TINY.detect(_noise(8), min_score=-np.inf)
     group_by_neighbours(found.boxes, np.ones(len(found)), 1)
+
+
+@lru_cache(maxsize=4)
+def warm_detector(detector: Detector) -> None:
+    """Also packs the model for the kernels, which takes longer than a scan."""
+    warm_scanner()
+    detector.detect(_noise(2 * max(detector.cascade.width, detector.cascade.height)))
+    for view in detector.views if isinstance(detector, VerifiedDetector) else ():
+        second_look(view, Halvings(_noise(8)), np.array([[0, 0, 8, 8]]))
 
 
 def warm_up(matcher_first: bool = False) -> Iterator[object]:

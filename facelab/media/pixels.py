@@ -16,15 +16,20 @@ def _obey_thread_count() -> None:
         cv2.setNumThreads(thread_count())
 
 
-def to_grey(image: ArrayLike) -> Image:
-    """Check a caller's picture and return it grey, contiguous and writable, as kernels need."""
+def checked(image: ArrayLike) -> Image:
     pixels = np.asarray(image)
     channels = pixels.shape[2] if pixels.ndim == 3 else 1
     if pixels.ndim not in (2, 3) or channels not in (1, 3, 4) or pixels.size == 0:
         raise InputError(f"a picture must have shape (h, w) or (h, w, 3), not {pixels.shape}")
     if pixels.dtype != np.uint8:
         raise InputError(f"a picture must be uint8, from 0 to 255, not {pixels.dtype}")
-    if channels == 1:
+    return pixels
+
+
+def to_grey(image: ArrayLike) -> Image:
+    """Check a caller's picture and return it grey, contiguous and writable, as kernels need."""
+    pixels = checked(image)
+    if pixels.shape[2:] in ((), (1,)):
         return np.require(pixels.reshape(pixels.shape[:2]), requirements=["C", "W"])
     _obey_thread_count()
     return cast(Image, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
@@ -33,6 +38,12 @@ def to_grey(image: ArrayLike) -> Image:
 def to_rgb(image: Image) -> Image:
     """A colour copy, to draw on."""
     return image.copy() if image.ndim == 3 else cast(Image, cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
+
+
+def stretched(grey: Image | Floats) -> Image:
+    """At full contrast, which is how a cascade sees every window."""
+    shown: Image = np.rint(20 + (grey - grey.min()) * (215 / (np.ptp(grey) or 1))).astype(np.uint8)
+    return shown
 
 
 def mirrored(image: Image) -> Image:

@@ -37,7 +37,7 @@ def calibrated(model: Checkpoint, data: Dataset) -> Generator[Progress, None, Na
         lap, place = divmod(number, len(backgrounds))
         seen = view(data.validation, place, lap, np.random.default_rng(number))
         windows, margins = accepted_windows(detector.scan(seen.pixels, _EVERYTHING))
-        found = detector.merge(windows, margins, seen.pixels.shape, _EVERYTHING)
+        found = detector.merge(windows, margins, seen.pixels, _EVERYTHING)
         return found.scores[seen.clear(found.boxes)].tolist(), len(windows)
 
     scores: list[float] = []

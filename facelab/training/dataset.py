@@ -10,7 +10,7 @@ from facelab.arrays import Floats, Image
 from facelab.errors import InputError
 from facelab.media import samples
 from facelab.media.pictures import load_image
-from facelab.media.pixels import shrink_to, to_grey
+from facelab.media.pixels import shrink_to, stretched, to_grey
 from facelab.training.augment import centred
 from facelab.training.data.inventory import Problem, take_inventory
 from facelab.training.data.material import Piece, read_material
@@ -44,9 +44,7 @@ class Dataset:
 
     def mean_object(self) -> Image:
         """The mean of the training crops, in the window, with its contrast stretched."""
-        mean = self.training.crops.mean(axis=0)
-        stretched = np.rint(20 + 215 * (mean - mean.min()) / (np.ptp(mean) or 1)).astype(np.uint8)
-        return centred(stretched, self.window, self.object_share)
+        return centred(stretched(self.training.crops.mean(axis=0)), self.window, self.object_share)
 
     def summary(self) -> str:
         training, validation = self.training, self.validation

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from facelab.training import run_folder
 from facelab.training.calibration import calibrated
 from facelab.training.data.source import DataSource
 from facelab.training.dataset import Dataset, load_dataset
+from facelab.training.estimate import stage_seconds
 from facelab.training.report import RoundReport, report
 from facelab.training.run_folder import MODEL_FILE, XML_FILE, Header
 from facelab.training.settings import Settings, preset_settings
@@ -31,6 +32,7 @@ class Run:
 
     def __init__(self, header: Header, folder: Path | None, data: Dataset | None) -> None:
         self.header, self.folder, self.data = header, folder, data
+        self.summary, self.mean_object = header.summary, header.mean_object
         self.rounds: list[RoundReport] = []
         self.stages: list[StageDone] = []
         self.result: Finished | None = None
@@ -57,6 +59,15 @@ class Run:
     @property
     def settings(self) -> Settings:
         return self.header.settings
+
+    @property
+    def reason(self) -> str | None:
+        """Why it ended, once it has."""
+        return self.result.reason if self.result else None
+
+    def plan(self) -> list[float]:
+        """The seconds that each stage should take; none while the pictures are unread."""
+        return stage_seconds(self.data, self.settings) if self.data else []
 
     def load_data(self, source: DataSource | None = None) -> Generator[Progress, None, Dataset]:
         if self.data is None:
@@ -94,14 +105,14 @@ class Run:
                 self._save(NativeDetector(self.rounds[-1].model.cascade()))
             raise
 
-    def stop(self) -> Iterator[Progress | Finished]:
+    def stop(self) -> Generator[Progress, None, None]:
         """Make a usable model of what is trained so far. The run can still be resumed."""
         if self.rounds and not self.result:
-            detector = yield from self.detector_at(self.rounds[-1].model)
+            detector = yield from self.model_at(self.rounds[-1].model)
             self._save(detector)
-            yield Finished(detector, f"Stopped, and kept as it is.{self._export(detector)}")
+            self._export(detector)
 
-    def detector_at(self, model: Checkpoint) -> Generator[Progress, None, NativeDetector]:
+    def model_at(self, model: Checkpoint) -> Generator[Progress, None, NativeDetector]:
         """The detector as it stood after some round."""
         if self.result and model is self.rounds[-1].model:
             return self.result.detector

@@ -23,6 +23,12 @@ class Samples:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def balance(self) -> Floats:
+        """Weights that sum to 1, half for each class."""
+        objects = self.labels > 0
+        return np.where(objects, 0.5 / int(objects.sum()), 0.5 / int((~objects).sum()))
+
     def subset(self, indices: Ints) -> "Samples":
         return Samples(self.stack.subset(indices), self.labels[indices], self.lbp)
 
@@ -38,7 +44,7 @@ class Samples:
 
     def judge(self, cascade: Cascade) -> tuple[Bools, Floats]:
         """Which samples the scanner would accept, and the scores that a next stage starts from."""
-        sums = self.stack.sums(cascade, range(len(cascade.stages)))
+        sums = self.stack.sums(cascade)
         if cascade.carries_score:
             sums = np.cumsum(sums, axis=0)
         alive = self.lively(cascade.min_deviation)

@@ -21,7 +21,7 @@ from facelab.training.search_kernel import LEAST_ERROR, LEAST_NORMALISER, LEAST_
 from facelab.training.settings import Settings
 from facelab.training.steps import Checkpoint, Finished, RoundDone, StageDone, Step
 from facelab.training.supply import Supply
-from facelab.training.tree_search import Effort, TreeSearch
+from facelab.training.tree_search import Effort, TreeSearch, scaled
 
 MAX_EXACT_FEATURES = 10_000_000
 MAX_TABLE_BYTES = 4_000_000_000
@@ -115,10 +115,11 @@ def _stage(
 ) -> Generator[RoundDone, None, RoundDone]:
     """Boost on from the carried scores until the stage meets its targets."""
     settings, objects = before.settings, training.labels > 0
-    prior = np.where(objects, 0.5 / objects.sum(), 0.5 / (~objects).sum())
     learner, loss = _method(training, settings, len(before.stages))
     trees: tuple[Tree, ...] = ()
-    for done in islice(boost(learner, training.labels, loss, prior, scores), settings.rounds):
+    for done in islice(
+        boost(learner, training.labels, loss, training.balance, scores), settings.rounds
+    ):
         trees += (scaled(done.hypothesis, done.alpha),)
         newest = replace(before, stages=(Stage(trees[-1:], 0.0),)).cascade()
         validation_scores = validation_scores + validation.stack.sums(newest)[0]
@@ -141,12 +142,6 @@ def _stage(
         if settings.cascade and step.false_alarm_rate <= settings.false_alarm_rate:
             break
     return step
-
-
-def scaled(tree: Tree, alpha: float) -> Tree:
-    """The tree with α folded into its votes, as the model holds them."""
-    votes = (alpha * np.array([node.votes for node in tree])).astype(np.float32).tolist()
-    return tuple(node._replace(votes=(a, b)) for node, (a, b) in zip(tree, votes, strict=True))
 
 
 def _method(samples: Samples, settings: Settings, stage: int) -> tuple[WeakLearner[Tree], Loss]:

@@ -14,6 +14,7 @@ from facelab.training.search_kernel import CODES, LEAST_ERROR, LEAST_NORMALISER
 
 _FINALISTS, _CHILDREN, _GENERATIONS = 16, 12, 3
 _WORN = 0.6  # share of a draw's effective size at which it is replaced
+_LONGEST_USE = 48  # leaves; longer, and the search would begin to fit the draw itself
 _FEWEST_TO_SPLIT = 16
 _LARGEST_VOTE = 3.0
 
@@ -44,13 +45,17 @@ class TreeSearch:
         self._effort, self._rng = effort, rng
         self._drawn, self._subset = np.arange(len(samples)), samples
         self._boosts: Floats = np.ones(len(samples))  # how many each drawn sample stands for
-        self._fresh_size = np.inf
+        self._fresh_size, self._uses = np.inf, 0
 
     def fit(self, weights: Floats, curvatures: Floats | None = None) -> tuple[Tree, Floats]:
         pairs = as_pairs(
             weights * self._samples.labels, weights if curvatures is None else curvatures
         )
-        tree, leaves = self.grow(pairs, weights)
+        return self.fit_pairs(pairs, weights)
+
+    def fit_pairs(self, pairs: Floats, weights: Floats) -> tuple[Tree, Floats]:
+        """`fit`, for any gradients and curvatures. `weights` only steer the draw."""
+        tree, leaves = self._grow(pairs, weights)
         negative, positive = (np.bincount(leaves, side, 2 * len(tree)) for side in pairs.T)
         if self._criterion == LEAST_ERROR:
             votes = np.where(positive > negative, 1.0, -1.0)
@@ -66,7 +71,7 @@ class TreeSearch:
         )
         return voting, votes[leaves]
 
-    def grow(self, pairs: Floats, importance: Floats) -> tuple[Tree, Ints]:
+    def _grow(self, pairs: Floats, importance: Floats) -> tuple[Tree, Ints]:
         """A tree without votes, and each sample's leaf: 2 × its node's number, plus 1 if right."""
         self._draw(importance)
         drawn_pairs = pairs[self._drawn] * self._boosts[:, None]
@@ -100,8 +105,14 @@ class TreeSearch:
         size, trim = self._effort.drawn, self._effort.weight_trim
         if len(weights) <= size and trim == 1:
             return
-        if _effective_size(weights[self._drawn] * self._boosts) > _WORN * self._fresh_size:
+        self._uses += 1
+        size_now = _effective_size(weights[self._drawn] * self._boosts)
+        if (
+            size_now > _WORN * self._fresh_size
+            and self._uses * 2**self._effort.depth < _LONGEST_USE
+        ):
             return
+        self._uses = 0
         if trim < 1:
             ordered = np.sort(weights)
             lightest = ordered[np.searchsorted(np.cumsum(ordered), (1 - trim) * ordered.sum())]
@@ -152,6 +163,12 @@ class TreeSearch:
         negative, positive = histogram.sum(axis=0)
         _, cut = search_kernel.best_cut(histogram[order], negative, positive, self._criterion)
         return np.isin(np.arange(CODES), order[:cut])
+
+
+def scaled(tree: Tree, alpha: float) -> Tree:
+    """The tree with α folded into its votes, as the model holds them."""
+    votes = (alpha * np.array([node.votes for node in tree])).astype(np.float32).tolist()
+    return tuple(node._replace(votes=(a, b)) for node, (a, b) in zip(tree, votes, strict=True))
 
 
 def _effective_size(weights: Floats) -> float:

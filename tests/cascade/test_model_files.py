@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import facelab
 from facelab.cascade import loading
 from facelab.cascade.loading import save_detector
+from facelab.cascade.native_detector import NativeDetector
 from facelab.cascade.probe import trace
 from facelab.cascade.survey import Window, survey
 from tests.support import box_set, finish, portrait, small_portrait
@@ -42,6 +43,13 @@ VERSION_1 = """{"format":"facelab-cascade","version":1,"window":[8,8],"min_devia
 [{"rects":[[1,1,4,4,-1],[1,3,4,2,2]],"threshold":0.1,"votes":[-1.0,1.0],"children":[0,1]},
 {"rects":[[4,0,3,3,-1],[4,0,1,3,3]],"threshold":0.05,"votes":[0.0,1.0],"tilted":true}]]}],
 "carries_score":true,"lbp":false,"channels":1}"""
+TREES = {"window": [20, 20], "channels": 8, "zoom": 1.3, "symmetric": True}
+VIEW = {"name": "a", "proposer": 0, "verifier": 0, "usual_sum": -2, "roll": 30, "mirrored": True}
+UPRIGHT = json.loads(VERSION_1.replace(',"tilted":true', ""))
+VIEWS_1 = json.dumps(
+    {"format": "facelab-views", "version": 1, "defaults": {}, "views": [VIEW | {"coarseness": 2}]}
+    | {"proposers": [UPRIGHT], "verifiers": [UPRIGHT | TREES]}
+)
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
@@ -52,7 +60,7 @@ def load(tmp_path, content):
     return facelab.load_detector(tmp_path / "módel.xml")
 
 
-@pytest.mark.parametrize("text", [NEW, LBP, OLD, VERSION_1])
+@pytest.mark.parametrize("text", [NEW, LBP, OLD, VERSION_1, VIEWS_1])
 def test_files_as_people_save_them_give_the_same_boxes(tmp_path, text):
     expected = load(tmp_path, text).detect(small_portrait(60)).boxes
     assert len(expected)
@@ -127,7 +135,7 @@ ODDITIES = [
 
 
 @settings(max_examples=600)
-@given(st.sampled_from([NEW, LBP, OLD, VERSION_1]), st.data())
+@given(st.sampled_from([NEW, LBP, OLD, VERSION_1, VIEWS_1]), st.data())
 def test_a_mangled_model_is_refused_or_runs(tmp_path_factory, text, data):
     pieces = re.split(r"(-?\d[\d.]*|<(?:\w+)>[^<]*</\w+>|\[[^][]*\])", text)
     for _ in range(data.draw(st.integers(1, 3))):
@@ -146,16 +154,18 @@ def test_a_mangled_model_is_refused_or_runs(tmp_path_factory, text, data):
 
 
 def test_a_saved_model_is_the_same_model(tmp_path):
-    frontal = facelab.load_detector("frontal")
+    frontal = facelab.load_detector("faces")
     save_detector(tmp_path / "model.json", frontal)
-    assert json.loads((tmp_path / "model.json").read_text())["format"] == "facelab-cascade"
+    assert json.loads((tmp_path / "model.json").read_text())["format"] == "facelab-views"
     again = facelab.load_detector(tmp_path)
     assert again.cascade.stages == frontal.cascade.stages
     assert np.array_equal(again.detect(portrait()).scores, frontal.detect(portrait()).scores)
 
 
 def test_opencv_runs_our_export_and_decides_as_our_model_does(tmp_path: Path):
-    frontal, grey = facelab.load_detector("frontal"), small_portrait()
+    with pytest.raises(facelab.InputError, match=r"a\.xml: OpenCV's XML cannot express.*channels"):
+        save_detector(tmp_path / "a.xml", facelab.load_detector("frontal"))
+    frontal, grey = NativeDetector(facelab.load_detector("frontal").cascade), small_portrait()
     save_detector(tmp_path / "cascade.xml", frontal)
     exported = facelab.load_detector(tmp_path / "cascade.xml")
     expected = cv2.CascadeClassifier(str(tmp_path / "cascade.xml")).detectMultiScale(grey, 1.1, 0)

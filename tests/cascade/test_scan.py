@@ -140,8 +140,8 @@ def test_the_survey_and_the_probe_tell_what_the_scanner_did(model):
 def test_attention_peaks_on_the_face_and_verdicts_give_reasons(frontal):
     scanned = finish(survey(frontal, small_portrait(512), frontal.defaults.but(min_size=60)))
     attention = scanned.attention()
-    peak = np.argwhere(attention == attention.max()).mean(axis=0) * 512 / len(attention)
-    assert np.abs(peak - (118, 222)).max() < 12
+    assert attention[118 // 2, 222 // 2] == len(frontal.cascade.stages)
+    assert (attention == attention.max()).mean() < 0.02
 
     def why(window):
         return verdict(scanned, window, trace(frontal.cascade, scanned.patch(window)))

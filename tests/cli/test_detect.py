@@ -99,3 +99,10 @@ def test_bad_input_gets_one_message_and_status_2(tmp_path, capsys):
         output = capsys.readouterr()
         assert message in output.err and output.err.count("\n") == 1 and not output.out
     assert (tmp_path / "kept.csv").read_text() == "earlier work"
+
+
+def test_views_features_and_attributes_become_columns(capsys):
+    assert detect(PORTRAIT, "--model", "faces", "--features", "--attribute", "smile") == 0
+    (row,) = rows(capsys.readouterr().out)
+    assert row["view"] == "frontal" and float(row["smile_score"]) > 0
+    assert abs(float(row["left_eye_x"]) - 204) < 4 and float(row["right_mouth_corner_y"]) > 135

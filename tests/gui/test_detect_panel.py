@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import facelab
-from facelab.gui.theme import SKY
+from facelab.faces.marking import answers_in_words
+from facelab.gui.theme import SKY, YELLOW
 from facelab.media import video
 from facelab.media.pictures import save_image
 from facelab.media.samples import PORTRAIT
@@ -128,10 +129,7 @@ def test_bad_files_get_messages_and_change_nothing(window, panel, until, tmp_pat
         drop(window, panel.view, tmp_path / name)
         until(lambda name=name: name in panel.banner.message)
         assert cause in panel.banner.message
-    assert (panel.view.badge, panel.controls.model.box.currentText()) == (
-        "astronaut.png",
-        "frontal",
-    )
+    assert (panel.view.badge, panel.controls.model.box.currentText()) == ("astronaut.png", "faces")
 
 
 def test_the_funnel_and_the_attention_map(panel, says, until):
@@ -142,7 +140,7 @@ def test_the_funnel_and_the_attention_map(panel, says, until):
     says("the best window")
     every_size = seen(panel.view)
     panel.lens.size.set_value(100)
-    says("the 100 px window")
+    says(f"the {panel.lens.size.value} px window")
     assert (seen(panel.view) != every_size).mean() > 0.1
 
 
@@ -239,3 +237,26 @@ def test_a_dropped_folder_is_run_in_batch(window, panel, until, answer, tmp_path
     assert "bad.png" in dialog.problems.item(0).text()
     assert (tmp_path / "detections/detections.csv").read_text().count("astronaut.png") == 1
     assert len(list((tmp_path / "detections/crops").iterdir())) == 1
+
+
+def test_features_and_attributes_are_shown_but_gender_only_when_asked(panel, until, says):
+    def answers():
+        return answers_in_words(panel.result.findings[0].tracks[0])
+
+    assert pixels_in(panel.view, YELLOW) > 30 and answers() == []
+    for name in ("Smile", "Glasses", "Eyes, nose, mouth"):
+        press(panel, name)
+    until(lambda: not panel.busy)
+    assert answers() == ["smile", "no glasses"] and pixels_in(panel.view, YELLOW) < 5
+    press(panel, "Advanced")
+    press(panel, "Gender, as annotators labelled it")
+    until(lambda: answers()[-1].startswith("labelled "))
+
+
+def test_each_locator_shows_its_rectangles_on_the_face(panel, says):
+    press(panel, "Features")
+    says("trees place the left eye")
+    on_the_eye = seen(panel.view)
+    panel.lens.point.box.setCurrentText("Nose")
+    says("trees place the nose")
+    assert panel.lens.strip.count > 50 and (seen(panel.view) != on_the_eye).any()

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import facelab
+from facelab.faces.marking import answers_in_words
+from facelab.media.pictures import save_image
+from facelab.media.samples import lfw_faces
 from tests.gui.acting import press, seen
 from tests.support import FACE, fits, write_training_folders
 
@@ -22,7 +25,7 @@ def play_fast(panel):
 
 def test_one_classifier_steps_and_scrubs_back(panel, until):
     board = panel.board
-    press(panel, "One classifier")
+    press(panel, "Single")
     until(lambda: panel.caption.text().startswith("Round 1 chose"))
     views = board.feature, board.heaviest, board.responses, board.weights, board.errors, board.roc
     first = [seen(view) for view in views]
@@ -111,3 +114,28 @@ def test_stop_keeps_a_model_and_the_run_can_be_replayed_and_carried_on(
     until(lambda: f"{stopped.rounds[4].error:.3f}" in panel.board.numbers.text())
     press(panel, "Play")
     until(lambda: panel.transport.count > len(stopped.rounds))
+
+
+def test_two_folders_of_faces_become_an_attribute_that_detect_shows(
+    window, panel, until, answer, tmp_path
+):
+    press(panel, "Attribute")
+    until(lambda: "moustache" in panel.board.confusion.text())
+    for number, face in enumerate(lfw_faces()[:40]):
+        folder = tmp_path / ("<b>band" if number % 2 else "plain")
+        folder.mkdir(exist_ok=True)
+        face[6:10] //= 5 if number % 2 else 1
+        save_image(folder / f"{number}.png", face)
+    panel.controls.fields["rounds"].set_value(10)
+    for name, folder in ("Yes faces…", "<b>band"), ("No faces…", "plain"):
+        answer(tmp_path / folder)
+        press(panel, name)
+    until(lambda: "&lt;b&gt;band" in panel.board.confusion.text() and not panel.busy)
+    play_fast(panel)
+    until(lambda: panel.caption.text().startswith("Finished"))
+    assert panel.board.confusion.text().count("✓ 4<") == 2
+    (kept,) = tmp_path.glob("runs/*/attribute.json")
+    assert facelab.load_attribute(kept).answers == ("plain", "<b>band")
+    press(panel, "Try in Detect")
+    until(lambda: window.detect.result and window.detect.result.findings[0].tracks[0].answers)
+    assert answers_in_words(window.detect.result.findings[0].tracks[0]) == ["plain"]

@@ -174,4 +174,10 @@ def _run(
     for table in filter(None, (outputs.csv, outputs.json)):
         table.parent.mkdir(exist_ok=True)
     detector = request.models[0].load()
-    yield from Batch(detector, request.search_for(detector), sources, outputs).run()
+    yield from Batch(
+        detector,
+        request.search_for(detector),
+        sources,
+        outputs,
+        request.questions_for(request.models[0]),
+    ).run()

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtCore import Qt
+
 from facelab.cascade.survey import Survey
-from facelab.gui.detect.models import Model, installed_models
+from facelab.faces.attributes import Attribute
+from facelab.gui.detect.models import Model, Question, installed_models
 from facelab.gui.detect.pipeline import Request
 from facelab.gui.widgets.controls import Choice, Control, Slider, Toggle, round_numbers, steps
 from facelab.media.video import cameras
@@ -57,15 +60,48 @@ class DetectControls:
             10**8,
             lambda size: f"{size} px" if size < 10**8 else "any",
         )
+        self.features = Toggle(
+            "Eyes, nose, mouth", "Mark them on faces that look this way.", on=True
+        )
+        tip = (
+            "Guess the gender label that the annotators of its training pictures would give. "
+            "That is not a person's identity, and it is often wrong."
+        )
+        self.gender = Toggle("Gender, as annotators labelled it", tip)
+        self.smile = Toggle("Smile", "Say whether each face smiles.")
+        self.glasses = Toggle("Glasses", "Say whether each face wears glasses.")
+        self.own = Toggle("My attribute", "Show the attribute that you trained or opened.")
+        self.own.hide()
+        self._questions = {
+            getattr(self, name): Question(name) for name in ("smile", "glasses", "gender")
+        }
         self.loop = Toggle("Loop videos", "Start a video again when it ends.")
         self.search: tuple[Control, ...] = self.sensitivity, self.min_size, self.scale_factor
         self.advanced: tuple[Control, ...] = self.max_size, self.loop
-        self.remembered = (*self.search, *self.advanced, self.hiding, self.mirror)
+        self.remembered = (
+            *self.search,
+            *self.advanced,
+            self.hiding,
+            self.mirror,
+            self.features,
+            self.smile,
+            self.glasses,
+        )
 
     def add_model(self, model: Model) -> None:
         for choice in (self.model, self.rival):
             choice.add(model.name, model)
         self.model.set_value(model)
+
+    def add_attribute(self, attribute: Attribute) -> None:
+        self._questions[self.own] = Question(attribute)
+        name = self.own.fontMetrics().elidedText(attribute.name, Qt.TextElideMode.ElideRight, 150)
+        self.own.box.setText(f"Mine: {name.replace('&', '&&')}")
+        self.own.show()
+        self.own.set_value(True)
+        if not self.model.value.finds_faces:
+            self.model.move_to(0)
+        self.own.changed.emit()
 
     def request(self, study: Callable[[Survey], Any]) -> Request:
         return Request(
@@ -76,5 +112,7 @@ class DetectControls:
             sensitivity=self.sensitivity.value,
             mirror=self.mirror.value,
             hiding_style=self.hiding.value,
+            features=self.features.value,
+            attributes=tuple(each for toggle, each in self._questions.items() if toggle.value),
             study=study,
         )

@@ -15,6 +15,7 @@ from facelab.arrays import Image
 from facelab.cascade.detector import Detector
 from facelab.cascade.loading import MODEL_SUFFIXES
 from facelab.cascade.survey import Survey
+from facelab.faces.attributes import Attribute
 from facelab.faces.marking import MISS_WARNING
 from facelab.gui import dialogs
 from facelab.gui.detect.batch_dialog import MEDIA_KINDS, BatchDialog
@@ -24,9 +25,10 @@ from facelab.gui.detect.lenses.attention import AttentionLens
 from facelab.gui.detect.lenses.funnel import WindowsLens
 from facelab.gui.detect.lenses.integral import IntegralLens
 from facelab.gui.detect.lenses.lens import Lens, counted, draw_tracks
+from facelab.gui.detect.lenses.locators import LocatorLens
 from facelab.gui.detect.lenses.slow_scan import SlowScanLens
 from facelab.gui.detect.lenses.why import WhyLens
-from facelab.gui.detect.models import Model, model_from
+from facelab.gui.detect.models import Model, model_or_attribute
 from facelab.gui.detect.pipeline import Pipeline, Result
 from facelab.gui.detect.saving import Saving
 from facelab.gui.detect.source_bar import SourceBar
@@ -58,7 +60,7 @@ class DetectPanel(Panel):
         self._build_stage()
         self._build_controls()
         self._analyst.produced.connect(self._receive)
-        self._model_loader.produced.connect(self.controls.add_model)
+        self._model_loader.produced.connect(self._add)
         for worker in (reader, self._analyst):
             worker.failed.connect(self.activity.end)
         self._analyst.failed.connect(self.source.stop)
@@ -79,6 +81,7 @@ class DetectPanel(Panel):
             self.why,
             SlowScanLens(),
             IntegralLens(),
+            LocatorLens(),
         )
         self.lens_choice = Segments("View", *((x.title, x, x.tip) for x in self.lenses))
         self.lens = self.lens_choice.value
@@ -116,7 +119,7 @@ class DetectPanel(Panel):
                 button("Sample", "image-outline", "Show the sample picture.", self.start),
             ),
         )
-        tip = "Open a facelab model or an OpenCV cascade."
+        tip = "Open a facelab model or attribute, or an OpenCV cascade."
         open_model = icon_button("Open a model", "folder-open-outline", tip, self._ask_model)
         self.add_section(
             "Model", row(controls.model, open_model, stretch=(1,)), controls.rival, *controls.search
@@ -126,14 +129,23 @@ class DetectPanel(Panel):
         many = button("Many files…", "folder-multiple-outline", tip, lambda: self.batch.choose([]))
         self.add_section(
             "Show and save",
+            controls.features,
+            row(controls.smile, controls.glasses),
+            controls.own,
             row(controls.hiding, controls.mirror, stretch=(1,), spacing=14),
             self.miss_warning,
             row(saving.snapshot_button, saving.record_button, stretch=(1, 1)),
             row(saving.video_button, many, stretch=(1, 1)),
         )
-        self.add_advanced(*controls.advanced)
+        self.add_advanced(controls.gender, *controls.advanced)
         self.remember(*controls.remembered, controls.camera)
-        for control in (*controls.remembered, controls.model, controls.rival):
+        for control in (
+            *controls.remembered,
+            controls.model,
+            controls.rival,
+            controls.gender,
+            controls.own,
+        ):
             control.changed.connect(self._ask_again)
         self._ask_again()
 
@@ -154,7 +166,7 @@ class DetectPanel(Panel):
 
     def _open_model(self, path: Path) -> None:
         self.banner.hide()
-        self._model_loader.compute(partial(model_from, path))
+        self._model_loader.compute(partial(model_or_attribute, path))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         media = [path for path in paths if path.suffix.lower() not in MODEL_SUFFIXES]
@@ -170,8 +182,14 @@ class DetectPanel(Panel):
     def paste(self, image: Image) -> None:
         self.source.open(image)
 
-    def use_detector(self, name: str, detector: Detector) -> None:
-        self.controls.add_model(Model(name, detector))
+    def use_detector(self, name: str, detector: Detector | Attribute) -> None:
+        self._add(Model(name, detector) if isinstance(detector, Detector) else detector)
+
+    def _add(self, model: Model | Attribute) -> None:
+        if isinstance(model, Model):
+            self.controls.add_model(model)
+        else:
+            self.controls.add_attribute(model)
 
     def _begin_opening(self, activity: str) -> None:
         if self.feed.latest:

@@ -8,11 +8,12 @@ from typing import Any
 
 from facelab.cascade.detector import Detector, Search
 from facelab.cascade.survey import Survey, survey
+from facelab.faces.describing import Questions, described, steadied
 from facelab.faces.marking import hidden
 from facelab.faces.tracking import Track, Tracker
 from facelab.gui.detect.feed import Shot
-from facelab.gui.detect.models import Model
-from facelab.gui.warm_up import warm_scanner
+from facelab.gui.detect.models import Model, Question
+from facelab.gui.warm_up import warm_detector
 from facelab.gui.widgets.painting import Picture
 from facelab.media.pixels import mirrored, to_grey
 
@@ -28,8 +29,16 @@ class Request:
     sensitivity: float
     mirror: bool
     hiding_style: str | None
+    features: bool
+    attributes: tuple[Question, ...]
     study: Callable[[Survey], Any] = field(compare=False)
     """The chosen view's own work on the first model's scan."""
+
+    def questions_for(self, model: Model) -> Questions:
+        """Nothing is asked about what is not a face, or is to be hidden."""
+        if self.hiding_style or not model.finds_faces:
+            return Questions()
+        return Questions(self.features, tuple(question.load() for question in self.attributes))
 
     def search_for(self, detector: Detector) -> Search:
         return detector.at_sensitivity(self.sensitivity).but(
@@ -76,19 +85,23 @@ class Pipeline:
     def _find(self, shot: Shot, request: Request) -> Generator[float, None, tuple[Finding, ...]]:
         pixels = mirrored(shot.frame.pixels) if request.mirror else shot.frame.pixels
         grey = to_grey(pixels)
-        warm_scanner()
         surveys = []
         for model in request.models:
             detector = model.load()
+            warm_detector(detector)
             surveys.append(
                 (yield from _calmly(survey(detector, grey, request.search_for(detector))))
             )
-        self._trackers_before = self._trackers_for(shot, request)
+        earlier, self._trackers_before = self._trackers, self._trackers_for(shot, request)
         self._trackers = [copy(tracker) for tracker in self._trackers_before]
         plain = None if request.hiding_style else Picture.of(pixels)
-        findings = []
+        findings: list[Finding] = []
         for model, scanned, tracker in zip(request.models, surveys, self._trackers, strict=True):
-            tracks = tracker.update(scanned.detections)
+            tracks = described(
+                grey, tracker.update(scanned.detections), request.questions_for(model)
+            )
+            if self._last and self._trackers_before is earlier:
+                tracks = steadied(tracks, self._last.findings[len(findings)].tracks)
             picture = plain or Picture.of(hidden(pixels, tracks, str(request.hiding_style)))
             findings.append(Finding(model, scanned, tracks, picture))
         return tuple(findings)

@@ -154,7 +154,12 @@ def _whole_video(path: Path, result: Result) -> Iterator[FrameDone | str]:
     assert origin.video_file is not None
     _spare_input(path, result)
     check_writable(path)
-    batch = Batch(survey.detector, survey.search, [])
+    batch = Batch(
+        survey.detector,
+        survey.search,
+        [],
+        questions=result.request.questions_for(result.findings[0].model),
+    )
     copy = Copy(path, result.request.hiding_style)
     for step in batch.video(Source(origin.video_file, origin.name), [copy]):
         if isinstance(step, FrameDone):

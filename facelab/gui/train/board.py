@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from facelab.arrays import Floats, Image
 from facelab.cascade.features import kind_of
+from facelab.gui.train.confusion import ConfusionMatrix
 from facelab.gui.train.pictures import FeatureView, HeaviestView, MinedView
 from facelab.gui.widgets.basics import Card, row
 from facelab.gui.widgets.feature_strip import FeatureStrip, Tile
@@ -38,6 +39,8 @@ class Board(QWidget):
         self.strip_card = Card("Features so far", self.strip)
         self.mined = MinedView()
         self.mined_card = Card("Hard negatives", self.mined)
+        self.confusion = ConfusionMatrix()
+        self.confusion_card = Card("Validation faces", self.confusion)
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -49,7 +52,15 @@ class Board(QWidget):
             for column, card in enumerate(cards):
                 grid.addWidget(card, line, column)
                 grid.setColumnStretch(column, 3 if column else 2)
-        grid.addWidget(row(self.mined_card, self.strip_card, stretch=(1, 3), spacing=8), 2, 0, 1, 3)
+        grid.addWidget(
+            row(
+                self.mined_card, self.confusion_card, self.strip_card, stretch=(1, 1, 3), spacing=8
+            ),
+            2,
+            0,
+            1,
+            3,
+        )
 
     def _build_plots(self) -> None:
         tip = "The feature's values, each sample counted by its weight. The threshold parts them."
@@ -81,8 +92,8 @@ class Board(QWidget):
         plot.set_ticks("bottom", {-3: "≤.001", -2: "0.01", -1: "0.1", 0: "1"})
         plot.set_range((np.log10(_RAREST_ALARM) - 0.3, 0), (0, 1))
 
-    def show_data(self, mean_object: Image, of_faces: bool) -> None:
-        self._names = ("faces", "non-faces") if of_faces else ("objects", "others")
+    def show_data(self, mean_object: Image, names: tuple[str, str]) -> None:
+        self._names = names
         for plot, items in (self.responses, self._responses), (self.weights, self._weights):
             for item, name in zip(items, self._names, strict=True):
                 plot.rename(item, name)

@@ -14,9 +14,11 @@ from facelab.gui.widgets.controls import (
     round_numbers,
     steps,
 )
+from facelab.training.attributes import AttributeSettings
 from facelab.training.settings import EXACT_CLASSIFIER, PRESETS, Settings
 
 _CASCADE_ONLY = "stages", "hit_rate", "false_alarm_rate", "soft"
+_FOR_ATTRIBUTES = "rounds", "depth", "seed"
 _SAMPLED_ONLY = "method", "features", "depth"
 
 
@@ -27,8 +29,9 @@ class TrainControls(QObject):
         super().__init__(parent)
         self.mode = Segments(
             "Mode",
-            ("Cascade", True, "Stages, each trained on the backgrounds that fooled the last."),
-            ("One classifier", False, "A single vote of features, with no stages."),
+            ("Cascade", "cascade", "Stages, each trained on the backgrounds that fooled the last."),
+            ("Single", "single", "One classifier: a single vote of features, with no stages."),
+            ("Attribute", "attribute", "Tell two folders of faces apart, such as smiling and not."),
         )
         self.cascade_preset = Segments(
             "Preset",
@@ -54,23 +57,40 @@ class TrainControls(QObject):
 
     @property
     def preset(self) -> Settings:
-        return (self.cascade_preset if self.mode.value else self.single_preset).value
+        if self.attribute:
+            return AttributeSettings().as_shown()
+        return (self.cascade_preset if self.mode.value == "cascade" else self.single_preset).value
+
+    @property
+    def attribute(self) -> bool:
+        return self.mode.value == "attribute"
 
     def show_preset(self) -> None:
         """Set the fields as the preset has them, but for those that are about the data."""
         preset = self.preset
         self.cascade_preset.setVisible(preset.cascade)
-        self.single_preset.setVisible(not preset.cascade)
+        self.single_preset.setVisible(self.mode.value == "single")
         for name, control in self.fields.items():
             hidden = _CASCADE_ONLY * (not preset.cascade) + _SAMPLED_ONLY * preset.exact
-            control.setVisible(name not in hidden)
+            control.setVisible(name in _FOR_ATTRIBUTES if self.attribute else name not in hidden)
             if name not in ("mirror", "seed"):
                 with QSignalBlocker(control):
                     control.set_value(getattr(preset, name))
 
+    def show_settings(self, settings: Settings) -> None:
+        """Those of a run that was opened, as nearly as the controls can."""
+        with QSignalBlocker(self):
+            self.mode.set_value("cascade" if settings.cascade else "single")
+            for name, field in self.fields.items():
+                field.set_value(getattr(settings, name))
+
     def _apply_preset(self) -> None:
         self.show_preset()
         self.changed.emit()
+
+    def attribute_settings(self) -> AttributeSettings:
+        chosen: dict[str, Any] = {name: self.fields[name].value for name in _FOR_ATTRIBUTES}
+        return AttributeSettings(**chosen)
 
     def settings(self) -> Settings:
         chosen: dict[str, Any] = {name: field.value for name, field in self.fields.items()}

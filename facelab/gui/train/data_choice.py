@@ -8,12 +8,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from facelab.gui import dialogs
-from facelab.gui.widgets.basics import ElidedLabel, button, label, row
+from facelab.gui.widgets.basics import ElidedLabel, button, explain, label, row
 from facelab.training.data.source import DataSource
 
 _ROLES = {
     "Objects": "A folder of crops of your object, or of pictures labelled in the Data panel.",
     "Backgrounds": "A folder of pictures that show no such object.",
+}
+
+
+_ANSWERS = {
+    "Yes faces": "A folder of photographs or crops of faces that have the attribute.",
+    "No faces": "A folder of faces that do not have it.",
 }
 
 
@@ -24,6 +30,8 @@ class DataChoice(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.source: DataSource | None = None
+        self._roles = _ROLES
+        self._other_source: DataSource | None = None
         self.summary, self._names = label(role="faint", wrap=True), ElidedLabel()
         self.buttons = [
             button(f"{role}…", "folder-outline", tip, partial(self.ask, index))
@@ -39,6 +47,18 @@ class DataChoice(QWidget):
         for widget in (self._names, self.summary, row(*self.buttons), row(built_in, run)):
             layout.addWidget(widget)
 
+    def use_for(self, attribute: bool) -> bool:
+        """Detectors and attributes each keep their own folders. Returns whether that switched."""
+        roles = _ANSWERS if attribute else _ROLES
+        if roles is self._roles:
+            return False
+        self._roles, source, self._other_source = roles, self._other_source, self.source
+        self.show_source(source)
+        for each, (role, tip) in zip(self.buttons, roles.items(), strict=True):
+            each.setText(f"{role}…")
+            explain(each, role, tip)
+        return True
+
     def show_source(self, source: DataSource | None) -> None:
         self.source = source
         paths = (*source.positives, *source.negatives) if source else ()
@@ -50,7 +70,9 @@ class DataChoice(QWidget):
         self.chosen.emit(source)
 
     def ask(self, role: int) -> None:
-        if folder := dialogs.ask_folder(self, f"Choose the folder of {list(_ROLES)[role].lower()}"):
+        if folder := dialogs.ask_folder(
+            self, f"Choose the folder of {list(self._roles)[role].lower()}"
+        ):
             self.take([folder], self.buttons[role])
 
     def take(self, paths: Sequence[Path], target: QWidget | None) -> None:

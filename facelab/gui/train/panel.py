@@ -1,6 +1,6 @@
 """The Train panel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,13 @@ from facelab.gui.train.board import Board
 from facelab.gui.train.controls import TrainControls
 from facelab.gui.train.data_choice import DataChoice
 from facelab.gui.train.handing_on import HandingOn, Then
-from facelab.gui.train.session import Session, new_run_folder, runs_folder
+from facelab.gui.train.session import Session, new_run_folder, read_data, runs_folder
 from facelab.gui.train.stage_table import StageTable
 from facelab.gui.widgets.basics import ElidedLabel, button, row
 from facelab.gui.widgets.transport import Speed, Transport
+from facelab.training.attribute_run import AttributeRun, FaceSets
 from facelab.training.data.source import DataSource
-from facelab.training.dataset import Dataset, built_in_dataset, load_dataset
+from facelab.training.dataset import Dataset
 from facelab.training.run import Run
 from facelab.training.run_folder import RUN_FILE, holds_run
 from facelab.training.steps import Mining, Progress
@@ -43,7 +44,7 @@ class TrainPanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.session: Session | None = None
-        self._loaded: tuple[DataSource | None, Dataset] | None = None
+        self._loaded: tuple[DataSource | None, Dataset | FaceSets] | None = None
         self._play_when_ready = False
         self._loader, self._trainer, self._handing_on = (
             self.worker(),
@@ -88,6 +89,7 @@ class TrainPanel(Panel):
         self.add_advanced(*self.controls.fields.values())
         self.remember(*self.controls.presets)
         self.controls.show_preset()
+        self.choice.use_for(self.controls.attribute)
         self.controls.changed.connect(self._restart)
         self.choice.chosen.connect(self._load)
         self.choice.run_wanted.connect(self._ask_run)
@@ -120,24 +122,28 @@ class TrainPanel(Panel):
             self.choice.take(paths, self.drop_target)
 
     def use_source(self, source: DataSource) -> None:
+        if self.controls.attribute:
+            self.controls.mode.set_value("cascade")
         self.choice.choose(source)
 
     def learn_from(self, mistakes: Path) -> None:
         """Train again at once, on the same data and these mistakes."""
-        if source := self.choice.source:
+        if (source := self.choice.source) and not self.controls.attribute:
             self.choice.choose(replace(source, mistakes=(*source.mistakes, mistakes)))
             self._play_when_ready = True
         else:
             self.banner.say("Choose your own objects first. Mistakes are added to those.")
 
     def _load(self, source: DataSource | None) -> None:
+        attribute = self.controls.attribute
+
         def job() -> Iterator[Progress | Then]:
-            data = yield from load_dataset(source) if source else built_in_dataset()
-            yield partial(self._use_data, source, data)
+            yield partial(self._use_data, source, (yield from read_data(source, attribute)))
 
         self._begin_loading()
-        if source and not source.positives:
-            self.banner.confirm("Now choose the objects.")
+        if source and not (source.positives and (source.negatives or not attribute)):
+            self._loader.cancel()
+            self.banner.confirm("Now choose the other folder.")
         else:
             self._loader.submit(job)
 
@@ -159,12 +165,12 @@ class TrainPanel(Panel):
             event()
         elif session := self.session:
             self.activity.end()
-            self.transport.set_count(len(session.run.rounds), session.run.result is None)
+            self.transport.set_count(len(session.run.rounds), session.run.reason is None)
             if session.stopped:
                 self.transport.follow(self.transport.count - 1)
             self._redraw_soon()
 
-    def _use_data(self, source: DataSource | None, data: Dataset) -> None:
+    def _use_data(self, source: DataSource | None, data: Dataset | FaceSets) -> None:
         self._loaded = source, data
         self._restart()
         if source:
@@ -175,29 +181,39 @@ class TrainPanel(Panel):
             )
 
     def _restart(self) -> None:
+        if self.choice.use_for(self.controls.attribute):
+            self._loaded = None
         if self._loaded is None:
-            if self.choice.source:  # a run was opened, and its pictures are yet to be read
+            if self.session or self._loader.busy:  # or else the panel has yet to be shown
                 self._load(self.choice.source)
             return
-        (source, data), settings = self._loaded, self.controls.settings()
+        source, data = self._loaded
         folder = new_run_folder() if source else None
-        start = partial(Run.new, source or DataSource(()), data, settings, folder)
+        start: Callable[[], Run | AttributeRun]
+        if isinstance(data, FaceSets):
+            start = partial(AttributeRun, data, self.controls.attribute_settings(), folder)
+        else:
+            start = partial(
+                Run.new, source or DataSource(()), data, self.controls.settings(), folder
+            )
         self._loader.compute(lambda: partial(self._use_run, start(), False))
 
-    def _use_run(self, run: Run, from_disk: bool) -> None:
+    def _use_run(self, run: Run | AttributeRun, from_disk: bool) -> None:
         self._trainer.cancel()
         earlier, self.session = self.session, Session(run)
         self.session.earlier = earlier
-        if from_disk:
+        if from_disk and isinstance(run, Run):
             self._loaded = None
+            self.controls.show_settings(run.settings)
+            self.choice.use_for(attribute=False)
             self.choice.show_source(run.header.source)
             self.opened.emit([run.folder])
-        self.choice.summary.setText(run.header.summary)
-        self.board.show_data(run.header.mean_object, of_faces=not run.header.source.positives)
+        self.choice.summary.setText(run.summary)
+        self.board.show_data(run.mean_object, wording.class_names(run))
         self.stage_table.show_stages([])
         self.caption.setText("Preparing the samples for the first round…")
         self.transport.follow(0)
-        self.transport.set_count(len(run.rounds), growing=run.result is None)
+        self.transport.set_count(len(run.rounds), growing=run.reason is None)
         self.transport.set_playing(self.transport.playing or self._play_when_ready)
         self._play_when_ready = False
         self._offer()
@@ -205,7 +221,7 @@ class TrainPanel(Panel):
 
     def _want(self, position: int) -> None:
         if session := self.session:
-            session.wanted, session.stopped = position + 1, None
+            session.wanted, session.stopped = position + 1, False
             if not self._trainer.busy:
                 self.activity.report("Training")
                 self._trainer.submit(session.advance)
@@ -252,6 +268,9 @@ class TrainPanel(Panel):
         cascade = self.session.run.settings.cascade if self.session else True
         self.stage_table.setVisible(cascade)
         self.board.mined_card.setVisible(cascade)
+        attribute = bool(self.session and isinstance(self.session.run, AttributeRun))
+        self.board.confusion_card.setVisible(attribute)
+        self._handing_on.test_button.setEnabled(not attribute)
         self._handing_on.buttons.setEnabled(self.transport.count > 0)
         self.stop_button.setEnabled(self.transport.count > 0 and self.transport.growing)
 
@@ -264,6 +283,8 @@ class TrainPanel(Panel):
         self.stage_table.show_stages(run.stages)
         finished = run.stages[: len(run.rounds[index].model.stages) - 1]
         self.board.mined.show_windows(list(finished[-1].mined) if finished else [])
+        if isinstance(run, AttributeRun):
+            self.board.confusion.show_counts(run.faces.answers, run.confusion(index))
         self.time_note.setText(wording.time_note(session))
         self.caption.setText(wording.sentence(session, index, self.transport.playing))
         self._offer()

@@ -12,6 +12,7 @@ from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import explain
 from facelab.gui.widgets.feature_art import draw_feature, draw_window, fitted
 from facelab.gui.widgets.painting import to_qimage
+from facelab.media.pixels import stretched
 from facelab.training.report import HEAVIEST, Heaviest
 
 
@@ -72,7 +73,7 @@ class HeaviestView(QWidget):
                 text = f"{name}, up to {heaviest.weights.max():,.1f}× mean"
                 painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, text)
                 for cell, window in zip(cells, heaviest.windows, strict=True):
-                    draw_window(painter, cell, to_qimage(window))
+                    draw_window(painter, cell, to_qimage(stretched(window)))
 
     def _story(self, point: QPointF) -> str:
         for (_, colour, heaviest), (_, cells) in zip(self.groups, self._layout(), strict=True):
@@ -103,7 +104,7 @@ class MinedView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.windows: Sequence[Image] = ()
-        self.setFixedHeight(58)
+        self.setMinimumHeight(58)
         tip = "Background windows that pass every stage so far. The next stage learns from them."
         explain(self, "Hard negatives", tip)
 
@@ -122,4 +123,4 @@ class MinedView(QWidget):
             columns = max(1, int(self.width() / width))
             for k, window in enumerate(self.windows[: 2 * columns]):
                 cell = QRectF(k % columns * width, k // columns * height, width - 2, height - 2)
-                draw_window(painter, cell, to_qimage(window))
+                draw_window(painter, cell, to_qimage(stretched(window)))

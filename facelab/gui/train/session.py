@@ -1,14 +1,17 @@
 """A run as the window holds it: advanced only as far as the user has asked to see."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from facelab.training.estimate import seconds_left, stage_seconds
+from facelab.training.attribute_run import AttributeRun, FaceSets, folder_faces, painted_faces
+from facelab.training.data.source import DataSource
+from facelab.training.dataset import Dataset, built_in_dataset, load_dataset
+from facelab.training.estimate import seconds_left
 from facelab.training.run import Run
-from facelab.training.steps import Finished, Progress
+from facelab.training.steps import Progress
 
 
 def runs_folder() -> Path:
@@ -23,44 +26,51 @@ def new_run_folder() -> Path:
     )
 
 
+def read_data(
+    source: DataSource | None, attribute: bool
+) -> Generator[Progress, None, Dataset | FaceSets]:
+    """The user's pictures, or else the built-in ones."""
+    if not attribute:
+        return (yield from load_dataset(source) if source else built_in_dataset())
+    if source is None:
+        return painted_faces()
+    return (yield from folder_faces(source.positives[0], source.negatives[0]))
+
+
 class Session:
     """Its generators run on the trainer's thread, one at a time."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run | AttributeRun) -> None:
         self.run = run
         self.wanted = 1
         """The number of rounds after which `advance` stops."""
-        self.stopped: Finished | None = None
+        self.stopped = False
         self.earlier: Session | None = None
         """The one that this replaces, to be closed once its thread is done with it."""
-        self._events = run.events()
+        self._events: Generator[object, None, None] = run.events()
         self._plan: list[float] = []
         self._worked, self._resumed_at = 0.0, len(run.stages)
 
     @property
     def seconds_left(self) -> float | None:
         """Of computing, at most."""
-        if self.run.result or not self._plan:
+        if self.run.reason or not self._plan:
             return None
         return seconds_left(self._plan, len(self.run.stages), self._worked, self._resumed_at)
 
     def advance(self) -> Iterator[Progress | None]:
         """Train on from where the last call stopped. None means that there is more to show."""
         self._close_earlier()
-        while len(self.run.rounds) < self.wanted and not self.run.result:
-            if self.run.data and not self._plan:
-                self._plan = stage_seconds(self.run.data, self.run.settings)
+        while len(self.run.rounds) < self.wanted and not self.run.reason:
+            self._plan = self._plan or self.run.plan()
             start = time.monotonic()
             event = next(self._events)
             self._worked += time.monotonic() - start
             yield event if isinstance(event, Progress) else None
 
     def stop(self) -> Iterator[Progress | None]:
-        for step in self.run.stop():
-            if isinstance(step, Finished):
-                self.stopped = step
-            else:
-                yield step
+        yield from self.run.stop()
+        self.stopped = True
         yield None
 
     def close(self) -> None:

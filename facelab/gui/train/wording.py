@@ -1,18 +1,21 @@
 """The sentences under the Train panel's board."""
 
+from facelab.cascade.channels import CHANNEL_NAMES
 from facelab.cascade.features import kind_of
 from facelab.gui.train.session import Session
+from facelab.training.attribute_run import AttributeRun
 from facelab.training.estimate import in_words
+from facelab.training.run import Run
 
 
 def sentence(session: Session, index: int, playing: bool) -> str:
     run, now = session.run, session.run.rounds[index]
     at_end = index == len(run.rounds) - 1
     kept = f" It is saved in {run.folder}." if run.folder else ""
-    if at_end and run.result:
-        return f"Finished after {index + 1:,} rounds. {run.result.reason}{kept}"
+    if at_end and run.reason:
+        return f"Finished after {index + 1:,} rounds. {run.reason}{kept}"
     if at_end and session.stopped:
-        return f"{session.stopped.reason}{kept} Play carries on."
+        return f"Stopped.{kept} Play carries on."
     if run.settings.cascade:
         text = (
             f"{now.activity}: it keeps {now.hit_rate:.1%} of the objects and passes "
@@ -20,11 +23,20 @@ def sentence(session: Session, index: int, playing: bool) -> str:
             f"(target {run.settings.false_alarm_rate:.0%})."
         )
     else:
+        kind = kind_of(now.node.feature, run.settings.features == "lbp")
+        if isinstance(run, AttributeRun):
+            kind += f", of {CHANNEL_NAMES[now.node.feature.channel]}"
         text = (
-            f"Round {index + 1} chose {kind_of(now.node.feature, run.settings.features == 'lbp')}. "
+            f"Round {index + 1} chose {kind}. "
             f"Error: training {now.training_error:.1%}, validation {now.validation_error:.1%}."
         )
     return text + " Press Play." * (index == 0 and not playing)
+
+
+def class_names(run: Run | AttributeRun) -> tuple[str, str]:
+    if isinstance(run, AttributeRun):
+        return "yes", "no"
+    return ("objects", "others") if run.header.source.positives else ("faces", "non-faces")
 
 
 def time_note(session: Session) -> str:

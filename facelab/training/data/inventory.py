@@ -78,7 +78,7 @@ def _noting_fatal(found: Inventory) -> Iterator[None]:
         found.problems.append(Problem(str(error), fatal=True))
 
 
-def _pictures_in(folder: Path) -> list[Path]:
+def pictures_in(folder: Path) -> list[Path]:
     if paths := files_in(folder, PICTURE_SUFFIXES):
         return [path.resolve() for path in paths]
     raise InputError(f"{folder}: the folder holds no pictures")
@@ -101,8 +101,8 @@ def _add_positives(path: Path, found: Inventory) -> None:
         for folder in positives:
             _add_positives(folder, found)
     else:
-        apart = {picture for folder in negatives for picture in _pictures_in(folder)}
-        found.crops += [picture for picture in _pictures_in(path) if picture not in apart]
+        apart = {picture for folder in negatives for picture in pictures_in(folder)}
+        found.crops += [picture for picture in pictures_in(path) if picture not in apart]
     for folder in negatives:
         found.backgrounds += [p.resolve() for p in files_in(folder, PICTURE_SUFFIXES)]
 
@@ -119,7 +119,7 @@ def _add_vec(path: Path, found: Inventory) -> None:
 
 def _add_negatives(path: Path, found: Inventory) -> None:
     if path.is_dir() or not (path.exists() or path.suffix):
-        found.backgrounds += _pictures_in(path)
+        found.backgrounds += pictures_in(path)
     elif path.suffix.lower() in PICTURE_SUFFIXES:
         found.backgrounds.append(path.resolve())
     else:

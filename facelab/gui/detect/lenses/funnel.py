@@ -74,7 +74,7 @@ class WindowsLens(Lens):
             f"{study.alive[0] - study.alive[1]:,} rejected by the first stage\n"
             f"{study.alive[1] - study.alive[-1]:,} rejected later\n"
             f"{study.alive[-1]:,} passed all {len(study.alive) - 1} stages\n"
-            f"{len(survey.detections):,} left after merging"
+            f"{len(survey.detections):,} detected in the end"
         )
         raw, merged = counted(len(survey.windows), "raw window"), len(survey.detections)
         return f"{raw} (thin, yellow), merged into {counted(merged, 'detection')} (thick, blue)."

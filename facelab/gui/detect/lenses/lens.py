@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QPointF, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from facelab.cascade.survey import Survey
-from facelab.faces.marking import label
+from facelab.faces.marking import answers_in_words, label
 from facelab.gui.detect.pipeline import Finding
-from facelab.gui.theme import SKY
-from facelab.gui.widgets.painting import outline, tag
+from facelab.gui.theme import SKY, WHITE, YELLOW
+from facelab.gui.widgets.painting import outline, pen, tag
 from facelab.gui.widgets.picture_view import Drag, PictureView
 
 _MOST_BOXES = 400
@@ -24,6 +24,15 @@ def draw_tracks(painter: QPainter, view: PictureView, finding: Finding, moving: 
         outline(painter, box, SKY, dashed=track.missed > 0)
         if rank < _MOST_LABELS and box.intersects(view.rect()):
             tag(painter, box.topLeft() - QPointF(1, 0), label(track, moving), SKY)
+        if track.missed or rank >= _MOST_LABELS:
+            continue
+        for line, answer in enumerate(answers_in_words(track), 1):
+            below = QPointF(-1, 2 + line * (painter.fontMetrics().height() + 3))
+            tag(painter, box.bottomLeft() + below, answer, WHITE)
+        painter.setPen(pen("black"))
+        painter.setBrush(QColor(YELLOW))
+        for x, y in () if track.points is None else view.points_on_screen(track.points):
+            painter.drawEllipse(QPointF(x, y), *[min(4, 1 + box.width() / 60)] * 2)
 
 
 def counted(count: int, thing: str) -> str:
