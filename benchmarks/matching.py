@@ -15,8 +15,9 @@ from facelab.media.pixels import to_grey
 from facelab.threads import thread_count
 from facelab.twoview.correlation import cut_patches, mutual_best
 from facelab.twoview.geometry import transfer
+from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.pair import Matcher
-from facelab.twoview.settings import MODELS, MatchSettings
+from facelab.twoview.settings import MODELS
 
 PAIRS = DATA / "pairs"
 SEEDS = range(10)

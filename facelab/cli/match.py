@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facelab.files import refuse_overwrite
-from facelab.twoview.settings import MODELS, MatchSettings
+from facelab.twoview.match_settings import MatchSettings
+from facelab.twoview.settings import MODELS
 
 if TYPE_CHECKING:
     from facelab.twoview.pair import Pair
@@ -21,6 +22,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=MODELS,
         default=MatchSettings.model,
         help="fundamental (default) for any rigid scene; homography for a plane or a panorama",
+    )
+    parser.add_argument(
+        "--invariant",
+        action="store_true",
+        help="normalise the patches, for pictures that are turned, zoomed or slanted",
+    )
+    parser.add_argument(
+        "--no-guided",
+        dest="guided",
+        action="store_false",
+        help="do not look for more matches where the geometry allows them",
     )
     parser.add_argument("--json", action="store_true", help="print the whole result as JSON")
     parser.add_argument("--figure", type=Path, metavar="OUT", help="save a picture of the matches")

@@ -14,8 +14,9 @@ from facelab.corners.spread import spread_out
 from facelab.media.pixels import to_grey
 from facelab.twoview.correlation import Matches, cut_patches, mutual_best
 from facelab.twoview.estimators import ESTIMATORS
+from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.ransac import Fit, fit_matches
-from facelab.twoview.settings import MatchSettings, RansacOptions
+from facelab.twoview.settings import RansacOptions
 from facelab.twoview.working import WorkingCopy, ways_to_reduce
 
 Result = TypeVar("Result")

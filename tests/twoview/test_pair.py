@@ -15,8 +15,9 @@ from benchmarks.matching import (
 )
 from facelab.media.samples import FACE_FREE, STEREO_PAIR
 from facelab.twoview.geometry import transfer
+from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.pair import Matcher, match_images
-from facelab.twoview.settings import MODELS, MatchSettings
+from facelab.twoview.settings import MODELS
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """The Match panel's settings."""
 
 from facelab.gui.widgets.controls import Control, Segments, Slider, round_numbers, steps
-from facelab.twoview.settings import MatchSettings
+from facelab.twoview.match_settings import MatchSettings
 
 
 class MatchControls:

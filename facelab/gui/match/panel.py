@@ -22,8 +22,8 @@ from facelab.gui.widgets.painting import Picture
 from facelab.gui.widgets.picture_view import HELP, PictureView
 from facelab.media.pictures import PICTURE_SUFFIXES, load_nonblank, require_nonblank
 from facelab.media.samples import STEREO_PAIR
+from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.pair import Matcher, Pair
-from facelab.twoview.settings import MatchSettings
 
 _HOVER_REACH = 12  # screen pixels
 
