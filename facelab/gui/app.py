@@ -3,7 +3,8 @@
 import gc
 import signal
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from facelab.files import RESOURCES
 from facelab.gui.theme import theme
 from facelab.gui.warm_up import warm_up
 from facelab.gui.window import MainWindow
+
+_LONGEST_COLLECTION = 0.004  # seconds
 
 
 def run_window(paths: Sequence[Path]) -> int:
@@ -50,24 +53,25 @@ def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
         window.show_panel(window.panel)
     compiler = window.panel.worker()
     compiler.submit(partial(warm_up, matcher_first=window.panel is window.match))
-    _collect_garbage_here(window, lambda: compiler.busy)
+    _collect_garbage_here(window)
     return window
 
 
-def _collect_garbage_here(window: MainWindow, compiling: Callable[[], bool]) -> None:
+def _collect_garbage_here(window: MainWindow) -> None:
     """Collect on the GUI thread only, where Qt objects may be deleted, and in small doses.
 
-    What survives the start is the compiler's and lives for ever. Freezing it keeps it out of
-    later collections, which would otherwise stall the window.
+    When a collection grows slow, what it kept is the compiler's or a model's. Freezing that keeps
+    it out of later ones, which would otherwise stall the window. Its references still count.
     """
 
     def collect() -> None:
+        start = time.thread_time()
         gc.collect()
-        if compiling():
+        if time.thread_time() - start > _LONGEST_COLLECTION:
             gc.freeze()
 
     gc.disable()
     gc.freeze()
-    timer = QTimer(window, interval=400)
+    timer = QTimer(window, interval=150)
     timer.timeout.connect(collect)
     timer.start()

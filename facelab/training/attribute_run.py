@@ -89,7 +89,7 @@ def painted_faces() -> FaceSets:
         for face, (u, v) in zip(faces[50:], lips[50:], strict=True)
     ]
     return _aligned(
-        ("no moustache", "moustache"), list(faces[:50]), list(np.array(painted, np.uint8)), ()
+        ("unpainted", "painted lip"), list(faces[:50]), list(np.array(painted, np.uint8)), ()
     )
 
 

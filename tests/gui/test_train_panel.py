@@ -120,7 +120,7 @@ def test_two_folders_of_faces_become_an_attribute_that_detect_shows(
     window, panel, until, answer, tmp_path
 ):
     press(panel, "Attribute")
-    until(lambda: "moustache" in panel.board.confusion.text())
+    until(lambda: "painted lip" in panel.board.confusion.text())
     for number, face in enumerate(lfw_faces()[:40]):
         folder = tmp_path / ("<b>band" if number % 2 else "plain")
         folder.mkdir(exist_ok=True)

@@ -43,9 +43,9 @@ class DetectControls:
         self.scale_factor = Slider(
             "Scale factor",
             "How much the window grows between sweeps. Smaller is more thorough, and slower.",
-            steps(1.03, 1.5, 0.01),
-            1.1,
-            "{:.2f}",
+            [0, *steps(1.03, 1.5, 0.01)],
+            0,
+            lambda factor: f"{factor:.2f}" if factor else "the model's own",
         )
         self.hiding: Choice[str | None] = Choice(
             "Faces",

@@ -42,7 +42,7 @@ class Request:
 
     def search_for(self, detector: Detector) -> Search:
         return detector.at_sensitivity(self.sensitivity).but(
-            scale_factor=self.scale_factor,
+            scale_factor=self.scale_factor or None,
             min_size=self.min_size or None,
             max_size=self.max_size or None,
         )

@@ -90,7 +90,7 @@ class Board(QWidget):
         self.roc_curve = plot.curve("any threshold", "positive")
         self._operating = plot.dots("in use", "negative")
         plot.set_ticks("bottom", {-3: "≤.001", -2: "0.01", -1: "0.1", 0: "1"})
-        plot.set_range((np.log10(_RAREST_ALARM) - 0.3, 0), (0, 1))
+        plot.set_range((np.log10(_RAREST_ALARM) - 0.3, 0.05), (0, 1.03))
 
     def show_data(self, mean_object: Image, names: tuple[str, str]) -> None:
         self._names = names
