@@ -31,6 +31,9 @@ class Estimator(Protocol):
     def refine(self, model: Floats) -> Floats:
         """A model fitted to all the points near this one."""
 
+    def matrix(self, model: Floats) -> Floats:
+        """The model as the caller knows it, in pixels."""
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
@@ -48,6 +51,10 @@ class Candidate:
     def inliers(self) -> Bools:
         return self.squares <= 1
 
+    @property
+    def support(self) -> int:
+        return int(np.count_nonzero(self.inliers))
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -63,6 +70,19 @@ class Step:
     """That sample's model. None if no sample of the batch gave one."""
     best: Candidate | None
     """The best model so far, after local optimisation."""
+
+    @property
+    def remaining(self) -> int:
+        """How many trials are still needed."""
+        return self.needed - self.trials
+
+    @property
+    def hypothesis_matrix(self) -> Floats | None:
+        return self.hypothesis and self.estimator.matrix(self.hypothesis.model)
+
+    @property
+    def best_matrix(self) -> Floats | None:
+        return self.best and self.estimator.matrix(self.best.model)
 
 
 def search(
@@ -86,7 +106,7 @@ def search(
                 best = cheapest(best, hypothesis, refined)
         trials += size
         if best is not None:
-            share = np.count_nonzero(best.inliers) / estimator.count
+            share = best.support / estimator.count
             needed = max(trials, _trials_needed(share**estimator.sample_size, options))
         sample = samples[origins[leaders[0]] if hypotheses else 0]
         yield Step(estimator, trials, needed, sample, next(iter(hypotheses), None), best)

@@ -73,9 +73,14 @@ class TwoViewEstimator(ABC):
         return models[:count], origins[:count]
 
     def score(self, models: Floats) -> Floats:
-        squares = np.empty((len(models), self.count), np.float32)
+        return self.score_on(self._single_precision, models)
+
+    def score_on(self, points: Floats, models: Floats) -> Floats:
+        """As `score`, for any (4, n) normalised matches."""
+        points = np.ascontiguousarray(points, np.float32)
+        squares = np.empty((len(models), points.shape[1]), np.float32)
         gain = np.float32(self.reach**-2)
-        type(self)._measure(models.astype(np.float32, "C"), self._single_precision, gain, squares)
+        type(self)._measure(models.astype(np.float32, "C"), points, gain, squares)
         return squares
 
     def refine(self, model: Floats) -> Floats:
@@ -148,6 +153,7 @@ class Parallax(Fundamental):
     """F = [e]× H from a known plane and two matches off it (Chum, Werner and Matas, 2005)."""
 
     sample_size = 2
+    models_per_sample = 1
 
     def __init__(self, matches: Normalised, threshold: float, plane: Floats) -> None:
         super().__init__(matches, threshold)

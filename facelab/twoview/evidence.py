@@ -1,7 +1,6 @@
 """Whether a model's support means anything. RANSAC always returns a winner, even from noise."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -66,11 +65,21 @@ def beats_chance(estimator: TwoViewEstimator, found: Candidate, rng: np.random.G
         return False
     tightness = max(float(found.squares[inliers].max()), 1e-12) ** (estimator.constraints / 2)
     rate = _chance_rate(estimator, found.model, counted, rng)
+    return is_meaningful(support, count, size, tightness * rate, estimator.models_per_sample)
+
+
+def is_meaningful(support: int, count: int, size: int, rate: float, models: int = 1) -> bool:
+    """Whether `support` of `count` is too many for points that are inliers by chance at `rate`.
+
+    A sample has `size` points, and gives up to `models` models.
+    """
+    if support <= size:
+        return False
     log_false_alarms = (
-        math.log(estimator.models_per_sample * (count - size))
+        math.log(models * (count - size))
         + _log_choose(count, support)
         + _log_choose(support, size)
-        + (support - size) * math.log(tightness * rate)
+        + (support - size) * math.log(rate)
     )
     return log_false_alarms < math.log(_FALSE_ALARMS_ALLOWED)
 
@@ -83,8 +92,7 @@ def _chance_rate(
     first = np.arange(_WRONG_PAIRINGS) % count
     second = (first + rng.integers(1, count, _WRONG_PAIRINGS)) % count
     paired = np.concatenate([points[:2].take(first, axis=1), points[2:].take(second, axis=1)])
-    shuffled = type(estimator)(replace(estimator.matches, points=paired), estimator.threshold)
-    measured = np.count_nonzero(Candidate.of(shuffled, model).inliers) / _WRONG_PAIRINGS
+    measured = np.count_nonzero(estimator.score_on(paired, model[None]) <= 1) / _WRONG_PAIRINGS
     return min(1.0, max(float(measured), estimator.even_chance()))
 
 

@@ -10,6 +10,24 @@ from facelab.arrays import Floats
 Source: TypeAlias = Literal[1, 2]
 
 
+def homogeneous(xy: Floats) -> Floats:
+    """(n, 2) points as (n, 3)."""
+    return np.column_stack([xy, np.ones(len(xy))])
+
+
+def outline(shape: tuple[int, ...]) -> Floats:
+    """A picture's four outer corners, clockwise from the top left."""
+    right, bottom = shape[1] - 0.5, shape[0] - 0.5
+    return np.array([[-0.5, -0.5], [right, -0.5], [right, bottom], [-0.5, bottom]])
+
+
+def epipoles(fundamental: Floats) -> tuple[Floats, Floats]:
+    """Unit (x, y, w) with F e1 = 0 and Fᵀ e2 = 0. w is not negative, and 0 at infinity."""
+    left, _, right = np.linalg.svd(fundamental)
+    first, second = (np.copysign(1, each[2]) * each for each in (right[2], left[:, 2]))
+    return first, second
+
+
 def epipolar_segment(
     fundamental: Floats, xy: ArrayLike, shape: tuple[int, ...], source: Source = 1
 ) -> Floats | None:
@@ -18,11 +36,10 @@ def epipolar_segment(
     None if the line misses that picture, or if the point is the epipole, which has no line.
     """
     line = (fundamental if source == 1 else fundamental.T) @ np.append(xy, 1)
-    right, bottom = shape[1] - 0.5, shape[0] - 0.5
-    outline = np.array([[-0.5, -0.5], [right, -0.5], [right, bottom], [-0.5, bottom]])
-    sides = outline @ line[:2] + line[2]
+    corners = outline(shape)
+    sides = corners @ line[:2] + line[2]
     crossings = [
-        outline[i] + (outline[i - 1] - outline[i]) * sides[i] / (sides[i] - sides[i - 1])
+        corners[i] + (corners[i - 1] - corners[i]) * sides[i] / (sides[i] - sides[i - 1])
         for i in range(4)
         if (sides[i] > 0) != (sides[i - 1] > 0)
     ]

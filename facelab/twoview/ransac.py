@@ -1,35 +1,28 @@
-"""A fundamental matrix or a homography from matches, many of which are wrong."""
+"""A fundamental matrix or a homography from matches, many of which are wrong; or a line."""
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.arrays import Bools, Floats
-from facelab.errors import InputError
-from facelab.twoview.consensus import Candidate, Step, cheapest, search
-from facelab.twoview.estimators import (
-    ESTIMATORS,
-    Homography,
-    Normalised,
-    Parallax,
-    TwoViewEstimator,
-)
-from facelab.twoview.evidence import beats_chance, flaw_in_layout
+from facelab.twoview.consensus import Candidate, Step, search
+from facelab.twoview.estimators import ESTIMATORS, Normalised, TwoViewEstimator
+from facelab.twoview.evidence import beats_chance, flaw_in_layout, is_meaningful
+from facelab.twoview.line import Line
+from facelab.twoview.planes import Plane
+from facelab.twoview.points import checked_matches, checked_points
 from facelab.twoview.settings import RansacOptions
-
-_PLANE_TOLERANCE = 2.5  # in thresholds
-_DOMINANT_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     model: str
     matrix: Floats | None
-    """3x3, with x2ᵀ F x1 = 0 or x2 ~ H x1. None if nothing fits."""
+    """3x3, with x2ᵀ F x1 = 0 or x2 ~ H x1, or a line's (a, b, c). None if nothing fits."""
     inliers: Bools
     """(n,), all False without a matrix."""
     residuals: Floats
@@ -37,11 +30,15 @@ class Fit:
     trials: int
     reason: str | None = None
     """Why there is no matrix, in plain words."""
+    note: str | None = None
+    """For F, in whole sentences: what a dominant plane, a pure rotation or no motion means here."""
+    degenerate: bool = False
+    """The matches do not determine F: `matrix` is one of many that fit them, as `note` explains."""
 
 
 def ransac(
     xy1: ArrayLike,
-    xy2: ArrayLike,
+    xy2: ArrayLike | None,
     model: str = "fundamental",
     threshold: float = 1.0,
     seed: int = 0,
@@ -49,93 +46,74 @@ def ransac(
 ) -> Fit:
     """Fit a "fundamental" matrix or a "homography" to the (n, 2) x, y matches `xy1` and `xy2`.
 
-    `threshold` is in pixels. Further keywords are the fields of `RansacOptions`.
+    A "line" a x + b y + c = 0 is fitted to `xy1` alone. `threshold` is in pixels. Further keywords
+    are the fields of `RansacOptions`.
     """
     return fit_matches(xy1, xy2, RansacOptions(model, threshold, seed, **options))
 
 
-def fit_matches(xy1: ArrayLike, xy2: ArrayLike, options: RansacOptions) -> Fit:
+def fit_matches(xy1: ArrayLike, xy2: ArrayLike | None, options: RansacOptions) -> Fit:
     """Run `ransac_steps` to its end."""
     (fit,) = deque(ransac_steps(xy1, xy2, options), maxlen=1)
     assert isinstance(fit, Fit)
     return fit
 
 
-def ransac_steps(xy1: ArrayLike, xy2: ArrayLike, options: RansacOptions) -> Iterator[Step | Fit]:
+def ransac_steps(
+    xy1: ArrayLike, xy2: ArrayLike | None, options: RansacOptions
+) -> Iterator[Step | Fit]:
     """A `Step` for each batch of trials, and last the `Fit`."""
-    first, second = _checked("xy1", xy1), _checked("xy2", xy2)
-    count = len(first)
-    if count != len(second):
-        raise InputError(f"xy1 has {count} points but xy2 has {len(second)}")
+    if options.model == "line":
+        return _line_steps(checked_points("xy1", xy1), options)
+    return _two_view_steps(*checked_matches(xy1, xy2), options)
 
-    def refusal(reason: str, trials: int = 0) -> Fit:
-        return Fit(
-            options.model, None, np.zeros(count, bool), np.full(count, np.inf), trials, reason
-        )
 
-    kind = ESTIMATORS[options.model]
-    if count <= kind.sample_size:
-        yield refusal(f"too few matches: at least {kind.sample_size + 1} are needed")
+def _line_steps(xy: Floats, options: RansacOptions) -> Iterator[Step | Fit]:
+    line = Line(xy, options.threshold)
+    if line.count <= line.sample_size:
+        yield _refusal(options, line.count, 0, "too few points: at least 3 are needed")
         return
-    estimator = kind(Normalised.of(first, second), options.threshold)
+    for step in search(line, options, np.random.default_rng(options.seed)):
+        yield step
+    if step.best is None:
+        yield _refusal(options, line.count, step.trials, "the points repeat")
+    elif is_meaningful(step.best.support, line.count, line.sample_size, line.even_chance()):
+        yield _success(options, step, step.best)
+    else:
+        yield _refusal(options, line.count, step.trials, "no more points agree than by chance")
+
+
+def _two_view_steps(xy1: Floats, xy2: Floats, options: RansacOptions) -> Iterator[Step | Fit]:
+    kind, count = ESTIMATORS[options.model], len(xy1)
+    if count <= kind.sample_size:
+        reason = f"too few matches: at least {kind.sample_size + 1} are needed"
+        yield _refusal(options, count, 0, reason)
+        return
+    estimator = kind(Normalised.of(xy1, xy2), options.threshold)
     rng = np.random.default_rng(options.seed)
     for step in search(estimator, options, rng):
         yield step
-    best = step.best
+    best, plane = step.best, None
     if best is not None:
-        if options.model == "fundamental":
-            best = _look_beyond_plane(estimator, best, options, rng)
+        if options.model == "fundamental" and (plane := Plane.dominating(estimator, best, rng)):
+            best = plane.look_beyond(estimator, best, rng)
         best = Candidate.of(estimator, estimator.polish(best.model))
-    if reason := _objection(estimator, best, rng):
-        yield refusal(reason, step.trials)
+    if objection := _objection(estimator, best, rng):
+        yield _refusal(options, count, step.trials, objection)
         return
     assert best is not None
+    note, degenerate = plane.explain(estimator, best, rng) if plane else (None, False)
+    yield replace(_success(options, step, best), note=note, degenerate=degenerate)
+
+
+def _success(options: RansacOptions, last: Step, best: Candidate) -> Fit:
     residuals = options.threshold * np.sqrt(np.fmin(best.squares, np.inf), dtype=np.float64)
-    yield Fit(options.model, estimator.matrix(best.model), best.inliers, residuals, step.trials)
+    matrix = last.estimator.matrix(best.model)
+    return Fit(options.model, matrix, best.inliers, residuals, last.trials)
 
 
-def _checked(name: str, xy: ArrayLike) -> Floats:
-    try:
-        points = np.asarray(xy, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be an array of numbers, of shape (n, 2)") from None
-    if points.shape == (0,):
-        return points.reshape(0, 2)
-    if points.ndim != 2 or points.shape[1] != 2:
-        raise InputError(f"{name} must have shape (n, 2), not {points.shape}")
-    if not (np.abs(points) < 1e12).all():
-        raise InputError(f"{name} holds a coordinate that is NaN, infinite or beyond any picture")
-    return points
-
-
-def _look_beyond_plane(
-    estimator: TwoViewEstimator, best: Candidate, options: RansacOptions, rng: np.random.Generator
-) -> Candidate:
-    """If one plane holds most inliers, seek the epipole among the matches off it.
-
-    A whole family of F fits a plane, so a wrong member can gather enough support to end the search.
-    """
-    matches, tolerance = estimator.matches, _PLANE_TOLERANCE * options.threshold
-    supporters = Homography(matches.among(best.inliers), tolerance)
-    if supporters.count <= estimator.sample_size:
-        return best
-    plane = _best_of(supporters, 50, rng)
-    if plane is None or np.count_nonzero(plane.inliers) < _DOMINANT_SHARE * supporters.count:
-        return best
-    off_plane = matches.among(~Candidate.of(Homography(matches, tolerance), plane.model).inliers)
-    if off_plane.points.shape[1] <= Parallax.sample_size:
-        return best
-    rival = _best_of(Parallax(off_plane, options.threshold, plane.model), 200, rng)
-    if rival is None:
-        return best
-    return cheapest(best, Candidate.of(estimator, estimator.refine(rival.model)))
-
-
-def _best_of(
-    estimator: TwoViewEstimator, trials: int, rng: np.random.Generator
-) -> Candidate | None:
-    *_, last = search(estimator, RansacOptions(max_trials=trials), rng)
-    return last.best
+def _refusal(options: RansacOptions, count: int, trials: int, reason: str) -> Fit:
+    return Fit(options.model, None, np.zeros(count, bool), np.full(count, np.inf), trials, reason)
 
 
 def _objection(
@@ -143,7 +121,7 @@ def _objection(
 ) -> str | None:
     """Why `best` is not to be believed, or None if it is."""
     points, size = estimator.matches.points, estimator.sample_size
-    if best and np.count_nonzero(best.inliers) > size and beats_chance(estimator, best, rng):
+    if best and best.support > size and beats_chance(estimator, best, rng):
         return flaw_in_layout(points[:, best.inliers], estimator.reach, size)
     return (
         flaw_in_layout(points, estimator.reach, size)

@@ -6,6 +6,12 @@ from facelab.corners.ranges import require_range
 from facelab.errors import InputError
 
 MODELS = ("fundamental", "homography")
+"""The geometries of two pictures. RANSAC also fits a "line" to the points of one."""
+
+
+def require_model(model: str) -> None:
+    if model not in (*MODELS, "line"):
+        raise InputError(f"the model must be {', '.join(MODELS)} or line, not {model!r}")
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,7 @@ class RansacOptions:
     """The matches come best first, so the early ones are worth drawing more often."""
 
     def __post_init__(self) -> None:
-        if self.model not in MODELS:
-            raise InputError(f"the model must be {' or '.join(MODELS)}, not {self.model!r}")
+        require_model(self.model)
         require_range("the threshold", self.threshold, 1e-4, 1e6)
         require_range("the seed", self.seed, 0, whole=True)
         require_range("the confidence", self.confidence, 0, 1)

@@ -1,0 +1,94 @@
+"""What to do when one homography explains most of F's inliers (Chum, Werner and Matas, 2005).
+
+A whole family of F fits a plane, so a wrong member can gather enough support to end the search.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facelab.arrays import Floats
+from facelab.twoview.consensus import Candidate, cheapest, search
+from facelab.twoview.estimators import Homography, Parallax, TwoViewEstimator
+from facelab.twoview.evidence import beats_chance
+from facelab.twoview.settings import RansacOptions
+
+_TOLERANCE = 2.5  # in thresholds
+_DOMINANT_SHARE = 0.6
+_WORTH_TELLING = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    estimator: Homography
+    """Bound to all the matches."""
+    found: Candidate
+
+    @staticmethod
+    def dominating(
+        estimator: TwoViewEstimator, best: Candidate, rng: np.random.Generator
+    ) -> "Plane | None":
+        """The plane that holds most inliers of the F `best`, if there is one."""
+        matches, tolerance = estimator.matches, _TOLERANCE * estimator.threshold
+        if best.support <= estimator.sample_size:
+            return None
+        plane = _best_of(Homography(matches.among(best.inliers), tolerance), 50, rng)
+        if plane is None or plane.support < _DOMINANT_SHARE * best.support:
+            return None
+        everywhere = Homography(matches, tolerance)
+        return Plane(everywhere, Candidate.of(everywhere, plane.model))
+
+    def look_beyond(
+        self, estimator: TwoViewEstimator, best: Candidate, rng: np.random.Generator
+    ) -> Candidate:
+        """The better of `best` and the F whose epipole the matches off the plane agree on."""
+        parallax = self._parallax(estimator)
+        rival = parallax and _best_of(parallax, 200, rng)
+        if rival is None:
+            return best
+        return cheapest(best, Candidate.of(estimator, estimator.refine(rival.model)))
+
+    def explain(
+        self, estimator: TwoViewEstimator, best: Candidate, rng: np.random.Generator
+    ) -> tuple[str | None, bool]:
+        """A note for the user, and whether the F `best` is only one of many that fit."""
+        on_plane = int(np.count_nonzero(best.inliers & self.found.inliers))
+        if on_plane < _WORTH_TELLING * best.support:
+            return None, False
+        share = f"{on_plane} of the {best.support} inliers"
+        parallax = self._parallax(estimator)
+        if parallax and beats_chance(parallax, Candidate.of(parallax, best.model), rng):
+            rest = best.support - on_plane
+            return f"One plane holds {share}. F was recovered from the {rest} off it.", False
+        return (
+            f"{self._cause()}: one homography explains {share}, and the rest could be chance."
+            " F is not determined, and this is one of many that fit. Use a homography."
+        ), True
+
+    def _parallax(self, estimator: TwoViewEstimator) -> Parallax | None:
+        if estimator.count - self.found.support <= Parallax.sample_size:
+            return None
+        off_plane = estimator.matches.among(~self.found.inliers)
+        return Parallax(off_plane, estimator.threshold, self.found.model)
+
+    def _cause(self) -> str:
+        matches = self.estimator.matches
+        still = matches.from_pixels2 @ np.linalg.inv(matches.from_pixels1)
+        if Candidate.of(self.estimator, still.ravel()).support >= 0.95 * self.found.support:
+            return "The camera has not moved"
+        if _is_like_a_rotation(self.found.model.reshape(3, 3)):
+            return "The camera seems only to have turned (a pure rotation), or the scene is flat"
+        return "The matches lie on one plane, or the camera has only turned and zoomed"
+
+
+def _is_like_a_rotation(homography: Floats) -> bool:
+    """K R K⁻¹ has the eigenvalues of R, whatever K is: they are all of one size."""
+    sizes = np.abs(np.linalg.eigvals(homography))
+    return bool(sizes.max() < 1.02 * sizes.min())
+
+
+def _best_of(
+    estimator: TwoViewEstimator, trials: int, rng: np.random.Generator
+) -> Candidate | None:
+    *_, last = search(estimator, RansacOptions(max_trials=trials), rng)
+    return last.best
