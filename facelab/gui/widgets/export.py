@@ -1,0 +1,45 @@
+"""Saving a widget as a figure."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPoint
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from facelab.errors import InputError
+from facelab.files import replacing
+from facelab.gui.widgets.painting import from_qimage
+from facelab.media.pictures import save_image
+
+FIGURE_KINDS = {"PNG picture": (".png",), "SVG drawing": (".svg",)}
+_SHARPNESS = 2  # pixels of a PNG for each of the widget's
+
+
+def save_widget(widget: QWidget, path: Path) -> None:
+    """Write the widget as it looks now, as PNG or SVG by the file's suffix."""
+    if path.suffix.lower() == ".svg":
+        with replacing(path) as scratch:
+            scratch.write_bytes(_as_svg(widget))
+    elif path.suffix.lower() == ".png":
+        image = QImage(widget.size() * _SHARPNESS, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_SHARPNESS)
+        image.fill(widget.palette().window().color())
+        widget.render(image)
+        save_image(path, from_qimage(image))
+    else:
+        raise InputError(f"{path}: end the name with .png or .svg")
+
+
+def _as_svg(widget: QWidget) -> bytes:
+    """Through Qt's own generator, because pyqtgraph's exporter fails with PySide6 6.12."""
+    from PySide6.QtSvg import QSvgGenerator
+
+    buffer, generator = QBuffer(), QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setResolution(widget.logicalDpiX())  # at any other, text comes out the wrong size
+    generator.setSize(widget.size())
+    generator.setViewBox(widget.rect())
+    generator.setTitle(widget.accessibleName())
+    with QPainter(generator) as painter:
+        widget.render(painter, QPoint())
+    return bytes(buffer.data().data())
