@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats, Ints
 from facelab.corners.harris import Corners, harris
+from facelab.corners.points import checked_point
 from facelab.corners.ranges import require_range
 from facelab.corners.scale_space import LEVEL_RATIO, ScaleSpace
 from facelab.errors import InputError
@@ -47,18 +48,17 @@ def harris_laplace(image: ArrayLike, max_points: int = 500) -> ScaledCorners:
 
 def laplacian_curve(image: ArrayLike, xy: ArrayLike, scales: ArrayLike) -> Floats:
     """σ² |Lxx + Lyy| at one point, for each σ in `scales`. It peaks at the characteristic scale."""
-    point, sigmas = np.asarray(xy, np.float64), np.asarray(scales, np.float64).ravel()
-    if point.shape != (2,) or not np.isfinite(point).all():
-        raise InputError(f"the point must be a finite x and y, not {point.tolist()}")
+    point, sigmas = checked_point(xy), np.asarray(scales, np.float64).ravel()
     if not (np.isfinite(sigmas) & (sigmas > 0)).all():
         raise InputError("every scale must be a positive number")
-    return ScaleSpace(to_grey(image)).laplacians(np.tile(point, (len(sigmas), 1)), sigmas)
+    points = np.tile(point, (len(sigmas), 1))
+    return ScaleSpace(to_grey(image)).laplacians(points, sigmas, samples_per_sigma=8)
 
 
 def corners_of_levels(
     space: ScaleSpace, count: int, scale: float = FINEST_SCALE, thinning: float = 0
 ) -> ScaledCorners:
-    """Each level's Harris points, strongest first: `count` / its reduction ** `thinning` of them."""
+    """Harris points, strongest first: `count` / reduction ** `thinning` from each level."""
 
     def of_level(level: int) -> tuple[Floats, Floats, Floats]:
         reduction = LEVEL_RATIO**level

@@ -1,5 +1,7 @@
 """A picture at many resolutions, from which patches of any size, turn and slant are cut."""
 
+from functools import cache
+
 import numpy as np
 from numba import uint64
 
@@ -11,8 +13,7 @@ LEVELS_PER_OCTAVE = 3
 LEVEL_RATIO: float = 2 ** (1 / LEVELS_PER_OCTAVE)
 
 _SMALLEST_SIDE = 16
-_LAPLACIAN_SIZE = 17
-_SAMPLES_PER_SIGMA = 2
+_LAPLACIAN_REACH = 4  # in σ
 
 
 class ScaleSpace:
@@ -54,10 +55,11 @@ class ScaleSpace:
             _sample(self.levels[level], np.flatnonzero(levels == level), maps, patches)
         return patches
 
-    def laplacians(self, xy: Floats, scales: Floats) -> Floats:
+    def laplacians(self, xy: Floats, scales: Floats, samples_per_sigma: int = 2) -> Floats:
         """σ² |Lxx + Lyy| in grey levels, for each of the (n, 2) points at its own σ."""
-        patches = self.patches(xy, upright(scales / _SAMPLES_PER_SIGMA), _LAPLACIAN_SIZE)
-        return np.asarray(np.abs(np.einsum("nij,ij->n", patches, _LAPLACIAN)))
+        weights = _laplacian_of_gaussian(samples_per_sigma)
+        patches = self.patches(xy, upright(scales / samples_per_sigma), len(weights))
+        return np.asarray(np.abs(np.einsum("nij,ij->n", patches, weights)))
 
 
 def upright(lengths: Floats) -> Floats:
@@ -71,15 +73,14 @@ def gaussian_window(size: int, sigma: float) -> Floats:
     return np.asarray(np.outer(profile, profile) / profile.sum() ** 2, np.float32)
 
 
-def _laplacian_of_gaussian() -> Floats:
-    window = gaussian_window(_LAPLACIAN_SIZE, _SAMPLES_PER_SIGMA)
-    squares = ((np.arange(_LAPLACIAN_SIZE) - _LAPLACIAN_SIZE // 2) / _SAMPLES_PER_SIGMA) ** 2
+@cache
+def _laplacian_of_gaussian(sigma: int) -> Floats:
+    reach = _LAPLACIAN_REACH * sigma
+    window = gaussian_window(2 * reach + 1, sigma)
+    squares = (np.arange(-reach, reach + 1) / sigma) ** 2
     radii = squares[:, None] + squares
     # The mean is 2 but for the cut-off tails. With the true one, a flat patch gives 0.
     return np.asarray(window * (radii - (window * radii).sum()), np.float32)
-
-
-_LAPLACIAN = _laplacian_of_gaussian()
 
 
 @kernel

@@ -1,15 +1,17 @@
 """Matching points by the zero-mean normalised cross-correlation of the patches round them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from facelab.arrays import Floats, Image, Ints
+from facelab.arrays import Bools, Floats, Image, Ints
 from facelab.kernels import kernel
 from facelab.threads import ordered_map
 
 _TERMS_PER_PASS = 4
 _BAND_ROWS = 128
+_FLAT = 0.1  # a patch with a smaller norm than this correlates with nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +26,11 @@ class Matches:
     def __len__(self) -> int:
         return len(self.scores)
 
+    def take(self, chosen: Bools | Ints) -> "Matches":
+        return Matches(self.indices[chosen], self.scores[chosen])
+
     def at_least(self, correlation: float) -> "Matches":
-        kept = self.scores >= correlation
-        return Matches(self.indices[kept], self.scores[kept])
+        return self.take(self.scores >= correlation)
 
 
 def cut_patches(grey: Image, xy: Floats, size: int) -> Floats:
@@ -42,8 +46,34 @@ def cut_patches(grey: Image, xy: Floats, size: int) -> Floats:
     return np.asarray(blocks[:, :, :-1] + right * np.diff(blocks, axis=2))
 
 
-def mutual_best(patches1: Floats, patches2: Floats) -> Matches:
-    """Correlate every patch with every patch of the other picture, and keep the mutual best."""
+def correlation_map(patch: Floats, grey: Image) -> Floats:
+    """The correlation of a square `patch` with the one round every pixel of `grey`.
+
+    A patch of even size is centred half a pixel up and to the left.
+    """
+    from scipy.ndimage import uniform_filter
+    from scipy.signal import fftconvolve
+
+    size, pixels = len(patch), grey.astype(np.float64)
+    template = _unit_vectors(patch[None])[0, : patch.size].reshape(patch.shape).astype(np.float64)
+    padded = np.pad(pixels, (size // 2, (size - 1) // 2), mode="edge")
+    products = fftconvolve(padded, (template - template.mean())[::-1, ::-1], mode="valid")
+    mean, square = (uniform_filter(each, size, mode="nearest") for each in (pixels, pixels**2))
+    norms = np.sqrt(np.maximum(patch.size * (square - mean**2), _FLAT**2))
+    return np.asarray((products / norms).clip(-1, 1), np.float32)
+
+
+def mutual_best(
+    patches1: Floats,
+    patches2: Floats,
+    allowed: Callable[[slice], Bools] | None = None,
+    most_doubt: float = 1.0,
+) -> Matches:
+    """Correlate every patch with every patch of the other picture, and keep the mutual best.
+
+    `allowed` says which pairs may match, for some rows of that table; the rest score −1. A match's
+    doubt is its shortfall from a perfect correlation, as a share of the runner-up's.
+    """
     if len(patches1) == 0 or len(patches2) == 0:
         return Matches(np.empty((0, 2), np.intp), np.empty(0, np.float32))
     rows, columns = _unit_vectors(patches1), np.ascontiguousarray(_unit_vectors(patches2).T)
@@ -52,6 +82,8 @@ def mutual_best(patches1: Floats, patches2: Floats) -> Matches:
         band = rows[top : top + _BAND_ROWS]
         table = np.zeros((len(band), len(patches2)), np.float32)
         _add_products(band, columns, table)
+        if allowed:
+            table = np.where(allowed(slice(top, top + _BAND_ROWS)), table, np.float32(-1))
         column_best, partners = table.max(axis=0), table.argmax(axis=1)
         chosen = np.arange(len(band)), partners
         best = table[chosen]
@@ -64,7 +96,7 @@ def mutual_best(patches1: Floats, patches2: Floats) -> Matches:
     mutual = mutual[np.unique(partners[mutual], return_index=True)[1]]  # of equals, the first
     # Lowe's ratio test as a ranking: a window among many like it is a doubtful match.
     doubt = (1.001 - best[mutual]) / (1.001 - runner_up[mutual])
-    mutual = mutual[np.argsort(doubt, kind="stable")]
+    mutual = mutual[np.argsort(doubt, kind="stable")][: np.count_nonzero(doubt <= most_doubt)]
     return Matches(np.column_stack([mutual, partners[mutual]]), best[mutual].clip(-1, 1))
 
 
@@ -74,7 +106,7 @@ def _unit_vectors(patches: Floats) -> Floats:
     length = values.shape[1]
     vectors = np.zeros((len(values), length + -length % _TERMS_PER_PASS), np.float32)
     vectors[:, :length] = values - values.mean(axis=1, keepdims=True)
-    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 0.1)[:, None]
+    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), _FLAT)[:, None]
     return vectors
 
 

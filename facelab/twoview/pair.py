@@ -1,28 +1,35 @@
 """From two pictures to their geometry: Harris points, correlation, RANSAC."""
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facelab.arrays import Floats
-from facelab.corners.harris import Corners, harris
-from facelab.corners.spread import spread_out
+from facelab.arrays import Bools, Floats
+from facelab.corners.harris import Corners
+from facelab.corners.harris_laplace import ScaledCorners
+from facelab.corners.points import checked_point
+from facelab.corners.ranges import require_range
 from facelab.media.pixels import to_grey
-from facelab.twoview.correlation import Matches, cut_patches, mutual_best
+from facelab.twoview.advice import advise
+from facelab.twoview.attempts import (
+    BothFeatures,
+    Copies,
+    InvariantAttempt,
+    Outcome,
+    PlainAttempt,
+    Remembered,
+)
+from facelab.twoview.correlation import Matches, correlation_map, cut_patches
 from facelab.twoview.estimators import ESTIMATORS
+from facelab.twoview.guidance import points_of
 from facelab.twoview.match_settings import MatchSettings
-from facelab.twoview.ransac import Fit, fit_matches
-from facelab.twoview.settings import RansacOptions
+from facelab.twoview.ransac import Fit
 from facelab.twoview.working import WorkingCopy, ways_to_reduce
 
-Result = TypeVar("Result")
-
-_CANDIDATES_PER_POINT = 6
-_BORDER = 6
+_AMPLE_SUPPORT = 80  # inliers, with which invariant matching tries no harder
+_SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +42,14 @@ class Pair:
     matches: Matches
     fit: Fit
     """Its residuals are in working pixels, like the threshold."""
+    guided: Bools
+    """(n,): the matches that guidance added. They come last."""
+    advice: str | None
+    """One sentence on why no geometry, or only a weak one, was found, and what to try."""
     seconds: dict[str, float]
-    """What "corners", "matches" and "ransac" took when they were computed."""
-    working: tuple[WorkingCopy, WorkingCopy]
-    corner_patches: tuple[Floats, Floats]
+    """What "corners", "matches" and "ransac" (with guidance) took when they were computed."""
+    working: Copies
+    features: BothFeatures
 
     @property
     def xy1(self) -> Floats:
@@ -49,10 +60,29 @@ class Pair:
     def xy2(self) -> Floats:
         return self.corners2.xy[self.matches.indices[:, 1]]
 
+    @property
+    def shapes(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        """Each original picture's height and width."""
+        return self.working[0].original_shape, self.working[1].original_shape
+
+    def working_matches(self) -> tuple[Floats, Floats]:
+        """The matches that RANSAC got, in working pixels: all but the guided ones, in order."""
+        return points_of(self.matches.take(~self.guided), *self.features)
+
     def patches(self, match: int) -> tuple[Floats, Floats]:
-        """The two patches, in grey levels, whose correlation is `matches.scores[match]`."""
+        """The two patches, in grey levels, that `matches.scores[match]` compares."""
         first, second = self.matches.indices[match]
-        return self.corner_patches[0][first], self.corner_patches[1][second]
+        return self.features[0].patches[first], self.features[1].patches[second]
+
+    def outlines(self, match: int) -> Floats:
+        """(2, 4, 2): the patches' corners in their pictures, clockwise from a patch's top left."""
+        sides = zip(self.working, self.features, self.matches.indices[match], strict=True)
+        return np.array(
+            [
+                copy.to_original(features.corners.xy[point] + _SQUARE @ features.axes[point].T)
+                for copy, features, point in sides
+            ]
+        )
 
     def summary(self) -> str:
         """One sentence, such as "188 matches: 99 inliers, 89 outliers"."""
@@ -81,84 +111,69 @@ class Matcher:
     """
 
     def __init__(self, image1: ArrayLike, image2: ArrayLike) -> None:
-        self._greys = to_grey(image1), to_grey(image2)
-        self._ways = _Remembered(lambda size: ways_to_reduce(*self._greys, size))
-        self._attempts = _Attempt(), _Attempt()
+        greys = to_grey(image1), to_grey(image2)
+        self._ways = Remembered(lambda size: ways_to_reduce(*greys, size))
+        self._each_reduced = Remembered(
+            lambda size: (WorkingCopy.of(greys[0], size), WorkingCopy.of(greys[1], size))
+        )
+        self._plain = PlainAttempt(), PlainAttempt()
+        self._invariant = (
+            InvariantAttempt(2, selective=True),
+            InvariantAttempt(4, slanted=True),
+            InvariantAttempt(6),
+        )
 
     def match(self, settings: MatchSettings) -> Pair:
-        ways = zip(self._attempts, self._ways(settings.working_size), strict=False)
-        pairs = [attempt.match(working, settings) for attempt, working in ways]
-        return max(pairs, key=lambda pair: int(pair.fit.inliers.sum()))
-
-
-class _Remembered(Generic[Result]):
-    """A function that keeps its last result, and the time that took."""
-
-    def __init__(self, function: Callable[..., Result]) -> None:
-        self._function = function
-        self._last: tuple[tuple[object, ...], Result] | None = None
-        self.seconds = 0.0
-
-    def __call__(self, *arguments: object) -> Result:
-        if self._last is None or self._last[0] != arguments:
-            start = time.perf_counter()
-            self._last = arguments, self._function(*arguments)
-            self.seconds = time.perf_counter() - start
-        return self._last[1]
-
-
-class _Attempt:
-    """The steps on one pair of working copies. Results compare by identity, so changes cascade."""
-
-    def __init__(self) -> None:
-        self._detect = _Remembered(_detect)
-        self._correlate = _Remembered(_correlate)
-        self._select = _Remembered(Matches.at_least)
-        self._fit = _Remembered(_fit)
-
-    def match(self, working: tuple[WorkingCopy, WorkingCopy], settings: MatchSettings) -> Pair:
-        corners = self._detect(working, settings.max_points, settings.harris_scale)
-        patches, mutual = self._correlate(working, corners, settings.patch_size)
-        matches = self._select(mutual, settings.min_correlation)
-        fit = self._fit(working, corners, matches, settings.ransac_options())
+        best = self._best_outcome(settings)
+        fit = best.fit
+        if fit.matrix is not None:
+            maps = (copy.from_original for copy in best.working)
+            fit = replace(fit, matrix=ESTIMATORS[fit.model].pull_back(fit.matrix, *maps))
         first, second = (
-            replace(found, xy=copy.to_original(found.xy))
-            for copy, found in zip(working, corners, strict=True)
+            _in_original(features.corners, copy)
+            for features, copy in zip(best.features, best.working, strict=True)
         )
-        seconds = {
-            "corners": self._detect.seconds,
-            "matches": self._correlate.seconds,
-            "ransac": self._fit.seconds,
-        }
-        return Pair(settings, first, second, matches, fit, seconds, working, patches)
+        return Pair(
+            settings,
+            first,
+            second,
+            best.matches,
+            fit,
+            guided=np.arange(len(best.matches)) >= best.tentative,
+            advice=advise(best, settings),
+            seconds=best.seconds,
+            working=best.working,
+            features=best.features,
+        )
+
+    def correlation_map(self, settings: MatchSettings, side: int, xy: ArrayLike) -> Floats:
+        """How the upright patch at `xy` of picture `side` (0 or 1) correlates all over the other.
+
+        `xy` is in original pixels, and the map has the shape of the other's working copy.
+        """
+        require_range("the side", side, 0, 1, whole=True)
+        point = checked_point(xy)
+        working = self._best_outcome(settings).working
+        source = working[side]
+        (patch,) = cut_patches(source.grey, source.to_working(point[None]), settings.patch_size)
+        return correlation_map(patch, working[1 - side].grey)
+
+    def _best_outcome(self, settings: MatchSettings) -> Outcome:
+        if not settings.invariant:
+            ways = zip(self._plain, self._ways(settings.working_size), strict=False)
+            outcomes = [attempt.match(working, settings) for attempt, working in ways]
+            return max(outcomes, key=lambda outcome: outcome.support)
+        outcomes = []
+        for attempt in self._invariant:
+            outcomes.append(attempt.match(self._each_reduced(settings.working_size), settings))
+            if outcomes[-1].support >= _AMPLE_SUPPORT:
+                break
+        best = max(outcomes, key=lambda outcome: outcome.support)
+        spent = {step: sum(each.seconds[step] for each in outcomes) for step in best.seconds}
+        return replace(best, seconds=spent)
 
 
-def _detect(working: tuple[WorkingCopy, ...], count: int, scale: float) -> tuple[Corners, ...]:
-    candidates = _CANDIDATES_PER_POINT * count
-    return tuple(
-        spread_out(harris(copy.grey, candidates, scale=scale, border=_BORDER), count)
-        for copy in working
-    )
-
-
-def _correlate(
-    working: tuple[WorkingCopy, ...], corners: tuple[Corners, ...], size: int
-) -> tuple[tuple[Floats, Floats], Matches]:
-    first, second = (
-        cut_patches(copy.grey, found.xy, size) for copy, found in zip(working, corners, strict=True)
-    )
-    return (first, second), mutual_best(first, second)
-
-
-def _fit(
-    working: tuple[WorkingCopy, ...],
-    corners: tuple[Corners, ...],
-    matches: Matches,
-    options: RansacOptions,
-) -> Fit:
-    first, second = np.transpose(matches.indices)
-    fit = fit_matches(corners[0].xy[first], corners[1].xy[second], options)
-    if fit.matrix is None:
-        return fit
-    maps = (copy.from_original for copy in working)
-    return replace(fit, matrix=ESTIMATORS[fit.model].pull_back(fit.matrix, *maps))
+def _in_original(corners: Corners, copy: WorkingCopy) -> Corners:
+    if isinstance(corners, ScaledCorners):
+        corners = replace(corners, scales=corners.scales / copy.ratios.mean())
+    return replace(corners, xy=copy.to_original(corners.xy))

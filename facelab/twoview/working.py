@@ -20,6 +20,11 @@ class WorkingCopy:
         return WorkingCopy(small, np.divide(small.shape, grey.shape)[::-1])
 
     @property
+    def original_shape(self) -> tuple[int, int]:
+        height, width = np.divide(self.grey.shape, self.ratios[::-1])
+        return round(height), round(width)
+
+    @property
     def from_original(self) -> Floats:
         """The 3x3 map of original to working pixels. The pictures' edges, at −0.5, coincide."""
         x, y = self.ratios

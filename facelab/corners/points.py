@@ -1,0 +1,17 @@
+"""Checking a caller's point."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from facelab.arrays import Floats
+from facelab.errors import InputError
+
+
+def checked_point(xy: ArrayLike) -> Floats:
+    try:
+        point = np.asarray(xy, np.float64)
+    except (TypeError, ValueError):
+        point = np.empty(0)
+    if point.shape != (2,) or not (np.abs(point) < 1e9).all():
+        raise InputError(f"a point must be a finite x and y, not {xy!r}")
+    return point
