@@ -1,5 +1,6 @@
-"""Harris, RANSAC and whole pairs, side by side with OpenCV: `python -m benchmarks.matching`."""
+"""RANSAC and plain correlation, side by side with OpenCV: `python -m benchmarks.matching`."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
@@ -21,6 +22,7 @@ from facelab.twoview.settings import MODELS
 
 PAIRS = DATA / "pairs"
 SEEDS = range(10)
+SHUFFLES = 100
 Row = Sequence[object]
 
 
@@ -60,12 +62,8 @@ def _use_threads(count: int | None) -> None:
     cv2.setNumThreads(thread_count())
 
 
-def _our_corners(grey: Image, count: int = 500) -> Floats:
-    return facelab.harris(grey, count).xy
-
-
-def _opencv_corners(grey: Image, count: int = 500, quality: float = 1e-6) -> Floats:
-    found = cv2.goodFeaturesToTrack(grey, count, quality, 3, useHarrisDetector=True)
+def _opencv_corners(grey: Image, count: int) -> Floats:
+    found = cv2.goodFeaturesToTrack(grey, count, 1e-6, 3, useHarrisDetector=True)
     return np.asarray(found, np.float64).reshape(-1, 2)
 
 
@@ -91,63 +89,34 @@ def _first_pictures() -> list[Path]:
     return sorted(PAIRS.glob("homography/*/img1.*"))
 
 
-def _harris_times() -> Iterator[Row]:
-    small = read_grey(PAIRS / "homography/graf/img1.jpg")[80:560, 80:720].copy()
-    large = np.tile(read_grey(PAIRS / "fundamental/kusvod2_wall/img1.jpg"), (2, 2))
-    for grey, repeats in ((small, 30), (large[:3000, :4000].copy(), 4)):
-        for threads in (1, None):
-            _use_threads(threads)
-            contenders = partial(_our_corners, grey), partial(_opencv_corners, grey, quality=0.01)
-            ours, theirs = best_times(contenders, repeats)
-            size = f"{grey.shape[1]}x{len(grey)}"
-            yield size, thread_count(), f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
+def _ransac_runs(name: str) -> Floats:
+    """(runs, 2, 2): for each shuffle of each pair, the errors and times of facelab and MAGSAC."""
+    runs = []
+    for folder in sorted(PAIRS.glob(f"fundamental/{name}_*")):
+        matches, truth = (read_matches(folder / file) for file in ("matches.csv", "truth.csv"))
+        for seed in range(SHUFFLES):
+            order = np.random.default_rng(seed).permutation(len(matches[0]))
+            xy1, xy2 = (xy[order] for xy in matches)
+            matrices = facelab.ransac(xy1, xy2).matrix, _magsac(xy1, xy2)
+            contenders = partial(facelab.ransac, xy1, xy2), partial(_magsac, xy1, xy2)
+            errors = [fundamental_error(matrix, *truth) for matrix in matrices]
+            runs.append([errors, [_cpu_ms(contender) for contender in contenders]])
+    return np.array(runs)
 
 
-def _repeatability(detect: Callable[[Image, int], Floats]) -> str:
-    """The share of 500 whole-pixel corners in the central disc found again after a rotation."""
-    shares = []
-    for grey in map(read_grey, _first_pictures()):
-        size = grey.shape[::-1]
-        centre = (np.array(size) - 1) / 2
-        found = []
-        for degrees in (0, 15, 30, 45, 60, 75):
-            turn = cv2.getRotationMatrix2D(tuple(centre), degrees, 1)
-            xy = np.rint(detect(cv2.warpAffine(grey, turn, size, flags=cv2.INTER_CUBIC), 5000))
-            xy = xy[np.linalg.norm(xy - centre, axis=1) < min(size) / 2 - 16][:500]
-            found.append(transfer(np.vstack([turn, [0, 0, 1]]), xy, source=2))
-        for turned in found[1:]:
-            distances = np.linalg.norm(found[0][:, None] - turned, axis=2)
-            mutual = distances.argmin(axis=0)[distances.argmin(axis=1)] == np.arange(len(distances))
-            shares.append((mutual & (distances.min(axis=1) < 1.5)).sum() / 500)
-    return f"{np.mean(shares):.3f}"
+def _cpu_ms(contender: Callable[[], object]) -> float:
+    start = time.process_time()
+    contender()
+    return 1000 * (time.process_time() - start)
 
 
 def _ransac_rows() -> Iterator[Row]:
     _use_threads(1)
-    for name in ("adelaide", "kusvod2"):
-        errors, times = [], []
-        for folder in sorted(PAIRS.glob(f"fundamental/{name}_*")):
-            matches, truth = (
-                read_matches(folder / "matches.csv"),
-                read_matches(folder / "truth.csv"),
-            )
-            for seed in range(20):
-                order = np.random.default_rng(seed).permutation(len(matches[0]))
-                xy1, xy2 = (xy[order] for xy in matches)
-                matrices = facelab.ransac(xy1, xy2).matrix, _magsac(xy1, xy2)
-                errors.append([fundamental_error(matrix, *truth) for matrix in matrices])
-                contenders = partial(facelab.ransac, xy1, xy2), partial(_magsac, xy1, xy2)
-                times.append(best_times(contenders, 1))
-        for label, error, time in zip(
-            ("facelab", "USAC_MAGSAC"), np.transpose(errors), np.mean(times, axis=0), strict=True
-        ):
-            yield (
-                name,
-                label,
-                f"{np.median(error):.2f}",
-                f"{np.mean(error >= 2):.1%}",
-                f"{time:.2f}",
-            )
+    sets = {name: _ransac_runs(name) for name in ("adelaide", "kusvod2")}
+    for name, runs in (sets | {"both": np.concatenate(list(sets.values()))}).items():
+        for label, (errors, times) in zip(("facelab", "USAC_MAGSAC"), runs.T, strict=True):
+            median, failed = f"{np.median(errors):.3f}", f"{np.mean(errors >= 2):.1%}"
+            yield name, label, median, failed, f"{times.mean():.2f}"
 
 
 def _fundamental_rows() -> Iterator[Row]:
@@ -161,8 +130,8 @@ def _fundamental_rows() -> Iterator[Row]:
             errors += [fundamental_error(fit.matrix, *truth[::order]) for fit in fits]
         peers = (_peer(*pictures, "fundamental", count) for count in (500, 2000))
         figures = np.median(errors), max(errors), *(fundamental_error(f, *truth) for f in peers)
-        (time,) = best_times([partial(facelab.match_images, *pictures)], 3)
-        yield folder.name, *(f"{figure:.2f}" for figure in figures), f"{time:.0f}"
+        (milliseconds,) = best_times([partial(facelab.match_images, *pictures)], 3)
+        yield folder.name, *(f"{figure:.2f}" for figure in figures), f"{milliseconds:.0f}"
 
 
 def _homography_rows() -> Iterator[Row]:
@@ -197,12 +166,8 @@ def _unrelated_rows() -> Iterator[Row]:
 
 def main() -> None:
     peers = "OpenCV, 500 points", "OpenCV, 2000 points"
-    print("## Time for 500 Harris points\n")
-    print_table(("picture", "threads", "facelab, ms", "OpenCV, ms", "ratio"), _harris_times())
-    print("\n## Repeatability under rotation\n")
-    print_table(("facelab", "OpenCV"), [[*map(_repeatability, (_our_corners, _opencv_corners))]])
-    print("\n## F from given matches, one thread\n")
-    print_table(("set", "estimator", "median error, px", "failed", "mean ms"), _ransac_rows())
+    print("## F from given matches, one thread\n")
+    print_table(("set", "estimator", "median error, px", "failed", "mean CPU ms"), _ransac_rows())
     print("\n## F from pictures: error in px over 10 seeds and both orders (inf: no geometry)\n")
     print_table(("pair", "median", "worst", *peers, "ms, one thread"), _fundamental_rows())
     print("\n## H from pictures: error in px\n")

@@ -119,7 +119,7 @@ def _ramp(shape: Shape) -> Image:
     down, across = (
         np.rint(255 - 254 * np.abs(np.linspace(-1, 1, side))).astype(np.uint8) for side in shape[:2]
     )
-    return np.minimum(down[:, None], across)
+    return np.asarray(np.minimum(down[:, None], across))
 
 
 def _canvas(corners: Floats) -> tuple[Floats, Size]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -11,9 +12,10 @@ from facelab.arrays import Bools, Floats, Ints
 from facelab.kernels import kernel
 from facelab.twoview.settings import RansacOptions
 
-_FIRST_BATCH = 100
-_RESIDUALS_PER_BATCH = 500_000
+_FIRST_BATCH = 512
+_RESIDUALS_PER_BATCH = 5_000_000
 _REFINED_PER_BATCH = 2
+_MULTIPLIER = 6364136223846793005
 
 
 class Estimator(Protocol):
@@ -25,8 +27,11 @@ class Estimator(Protocol):
     def generate(self, samples: Ints) -> tuple[Floats, Ints]:
         """The models through the rows of `samples`, and which row gave each."""
 
-    def score(self, models: Floats) -> Floats:
-        """(models, count) squared residuals, in units of the threshold."""
+    def costs(self, models: Floats) -> Floats:
+        """The `Candidate.cost` of each model."""
+
+    def judge(self, model: Floats) -> "Candidate":
+        """One model with its residuals."""
 
     def refine(self, model: Floats) -> Floats:
         """A model fitted to all the points near this one."""
@@ -41,17 +46,13 @@ class Candidate:
     squares: Floats
     """Each point's squared residual, in units of the threshold."""
     cost: float
+    """MSAC's sum of squares cut off at 1 (Torr and Zisserman, 2000). NaN counts as 1."""
 
-    @staticmethod
-    def of(estimator: Estimator, model: Floats) -> "Candidate":
-        squares = estimator.score(model[None])
-        return Candidate(model, squares[0], float(_costs(squares)[0]))
-
-    @property
+    @cached_property
     def inliers(self) -> Bools:
         return self.squares <= 1
 
-    @property
+    @cached_property
     def support(self) -> int:
         return int(np.count_nonzero(self.inliers))
 
@@ -78,11 +79,11 @@ class Step:
 
     @property
     def hypothesis_matrix(self) -> Floats | None:
-        return self.hypothesis and self.estimator.matrix(self.hypothesis.model)
+        return self.estimator.matrix(self.hypothesis.model) if self.hypothesis else None
 
     @property
     def best_matrix(self) -> Floats | None:
-        return self.best and self.estimator.matrix(self.best.model)
+        return self.estimator.matrix(self.best.model) if self.best else None
 
 
 def search(
@@ -96,13 +97,11 @@ def search(
         size = min(max(_FIRST_BATCH, trials), largest_batch, needed - trials)
         samples = draw_samples(rng, estimator.count, size, estimator.sample_size, options.ranked)
         models, origins = estimator.generate(samples)
-        squares = estimator.score(models)
-        costs = _costs(squares)
-        leaders = np.argsort(costs, kind="stable")[:_REFINED_PER_BATCH]
-        hypotheses = [Candidate(models[i], squares[i].copy(), float(costs[i])) for i in leaders]
+        leaders = _lowest(estimator.costs(models), _REFINED_PER_BATCH)
+        hypotheses = [estimator.judge(models[i].copy()) for i in leaders]
         for hypothesis in hypotheses:
             if best is None or _is_promising(hypothesis, best):
-                refined = Candidate.of(estimator, estimator.refine(hypothesis.model))
+                refined = estimator.judge(estimator.refine(hypothesis.model))
                 best = cheapest(best, hypothesis, refined)
         trials += size
         if best is not None:
@@ -125,9 +124,13 @@ def cheapest(*candidates: Candidate | None) -> Candidate:
     return min((each for each in candidates if each is not None), key=lambda each: each.cost)
 
 
-def _costs(squares: Floats) -> Floats:
-    """MSAC's truncated squares (Torr and Zisserman, 2000). An undefined residual is an outlier."""
-    return np.asarray(np.einsum("ij->i", np.fmin(squares, np.float32(1))))
+def _lowest(costs: Floats, count: int) -> list[int]:
+    """Where the `count` lowest costs are, without sorting them all. Overwrites those."""
+    places = []
+    for _ in range(min(count, len(costs))):
+        places.append(int(costs.argmin()))
+        costs[places[-1]] = np.inf
+    return places
 
 
 def _trials_needed(clean_chance: float, options: RansacOptions) -> int:
@@ -144,21 +147,25 @@ def draw_samples(
 
     If `ranked`, each row is drawn from a leading part of random length, in the spirit of PROSAC.
     """
-    chances = rng.random((trials, size + 1))
     samples = np.empty((trials, size), np.int64)
-    _pick(chances, count, min(count, 3 * size) if ranked else count, samples)
+    _pick(int(rng.random() * 2**53), count, min(count, 3 * size) if ranked else count, samples)
     return samples
 
 
 @kernel
-def _pick(chances: Floats, count: int, least_pool: int, samples: Ints) -> None:
-    """Floyd's algorithm, which needs exactly one random number for each index."""
+def _pick(state: int, count: int, least_pool: int, samples: Ints) -> None:
+    """Floyd's algorithm, which needs exactly one random number for each index.
+
+    They are the top bits of Knuth's 64-bit congruential generator, which costs next to nothing.
+    """
     size = samples.shape[1]
     for trial in range(len(samples)):
-        pool = least_pool + int(chances[trial, size] * (count - least_pool + 1))
+        state = state * _MULTIPLIER + 1
+        pool = least_pool + ((state >> 32 & 0xFFFFFFFF) * (count - least_pool + 1) >> 32)
         for k in range(size):
+            state = state * _MULTIPLIER + 1
             last = pool - size + k
-            index = int(chances[trial, k] * (last + 1))
+            index = (state >> 32 & 0xFFFFFFFF) * (last + 1) >> 32
             taken = False
             for earlier in range(k):
                 taken |= samples[trial, earlier] == index

@@ -3,19 +3,22 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from facelab.arrays import Bools, Floats, Ints
 from facelab.twoview import solvers
-from facelab.twoview.residuals import sampson_squares, transfer_squares
+from facelab.twoview.consensus import Candidate
+from facelab.twoview.refinement import NORMAL_SIZE, gauss_newton
+from facelab.twoview.residuals import measure, padded
 
 # How far out matches count in each Gauss-Newton step, in thresholds. A minimal sample's model is
 # rough, so local optimisation starts wide.
 _LOCAL_REACHES = np.array([4.0, 3.0, 2.0, 1.5, 1.0, 1.0])
-_FINAL_REACHES = np.full(6, 1.5)
+_FINAL_REACHES = np.full(8, 2.0)
+_FINAL_SCALE = 1.25  # in median residuals of the inliers
 _EXTENT = 4  # the side of a square that is filled evenly, once normalised
 
 
@@ -34,18 +37,22 @@ class Normalised:
 
     @staticmethod
     def of(xy1: Floats, xy2: Floats) -> "Normalised":
-        points = np.array([*xy1.T, *xy2.T])
-        centre = points.mean(axis=1)
+        points = np.empty((4, len(xy1)))
+        points[:2], points[2:] = xy1.T, xy2.T
+        centre = points.sum(axis=1) / len(xy1)
         points -= centre[:, None]
-        scale = 1 / max(float(np.abs(points).mean()), 1e-9)
+        scale = 1 / max(float(np.abs(points).sum()) / points.size, 1e-9)
         first, second = (
             np.array([[scale, 0, -scale * x], [0, scale, -scale * y], [0, 0, 1]])
-            for x, y in centre.reshape(2, 2)
+            for x, y in centre.reshape(2, 2).tolist()
         )
         return Normalised(points * scale, scale, first, second)
 
-    def among(self, chosen: Bools | Ints) -> "Normalised":
-        return replace(self, points=np.ascontiguousarray(self.points[:, chosen]))
+    def among(self, chosen: Bools) -> "Normalised":
+        return self.with_points(self.points.compress(chosen, axis=1))
+
+    def with_points(self, points: Floats) -> "Normalised":
+        return Normalised(points, self.scale, self.from_pixels1, self.from_pixels2)
 
 
 class TwoViewEstimator(ABC):
@@ -55,52 +62,59 @@ class TwoViewEstimator(ABC):
     models_per_sample: ClassVar[int]
     constraints: ClassVar[int]
     """How many equations one match gives."""
-    _solve: ClassVar[Callable[[Floats, Ints, Floats, Floats, Ints], int]]
-    _measure: ClassVar[Callable[[Floats, Floats, np.float32, Floats], None]]
+    _solve: ClassVar[Callable[[Floats, Ints, Floats, Floats, Floats, Ints], int]]
 
     def __init__(self, matches: Normalised, threshold: float) -> None:
         self.matches = matches
         self.count: int = matches.points.shape[1]
         self.threshold = threshold
         self.reach = threshold * matches.scale  # the threshold, normalised
-        self._single_precision = matches.points.astype(np.float32)
+        self._epipolar = self.constraints == 1
+        self._points = padded(matches.points)
+        self._single_precision = self._points.astype(np.float32)
+
+    def on(self, points: Floats) -> "TwoViewEstimator":
+        """An estimator that measures in the same way, bound to other normalised matches."""
+        kind = Fundamental if self._epipolar else Homography
+        return kind(self.matches.with_points(points), self.threshold)
 
     def generate(self, samples: Ints) -> tuple[Floats, Ints]:
         models = np.empty((self.models_per_sample * len(samples), 9))
         origins = np.empty(len(models), np.int64)
-        systems = np.zeros(solvers.SYSTEMS_SIZE)
-        count = type(self)._solve(self.matches.points, samples, systems, models, origins)
+        scratch = np.empty(solvers.SAMPLED_SHAPE), np.empty(solvers.SYSTEMS_SIZE)
+        count = type(self)._solve(self._points, samples, *scratch, models, origins)
         return models[:count], origins[:count]
 
-    def score(self, models: Floats) -> Floats:
-        return self.score_on(self._single_precision, models)
+    def costs(self, models: Floats) -> Floats:
+        return self.count - self._measure(models)[1]
 
-    def score_on(self, points: Floats, models: Floats) -> Floats:
-        """As `score`, for any (4, n) normalised matches."""
-        points = np.ascontiguousarray(points, np.float32)
-        squares = np.empty((len(models), points.shape[1]), np.float32)
-        gain = np.float32(self.reach**-2)
-        type(self)._measure(models.astype(np.float32, "C"), points, gain, squares)
-        return squares
+    def judge(self, model: Floats) -> Candidate:
+        squares, merits = self._measure(model)
+        return Candidate(model, squares[: self.count], self.count - merits.item())
+
+    def _measure(self, models: Floats) -> tuple[Floats, Floats]:
+        points, flat = self._single_precision, models.astype(np.float32).ravel()
+        squares, merits = (
+            np.empty(points.shape[1], np.float32),
+            np.empty(len(flat) // 9, np.float32),
+        )
+        measure(flat, points, self._epipolar, self.reach**-2, squares, merits)
+        return squares, merits
 
     def refine(self, model: Floats) -> Floats:
         return self._descend(model, _LOCAL_REACHES, 0.7)
 
-    def polish(self, model: Floats) -> Floats:
-        """The final refinement, which trusts the closest matches most."""
-        return self._descend(model, _FINAL_REACHES, 0.3)
+    def polish(self, found: Candidate) -> Candidate:
+        """The final refinement. Its weights follow the matches' own noise, not the threshold."""
+        middle = found.support // 2
+        noise = math.sqrt(max(np.partition(found.squares, middle)[middle], 1e-6))
+        softness = _FINAL_SCALE * noise / _FINAL_REACHES[0]
+        return self.judge(self._descend(found.model, _FINAL_REACHES, softness))
 
     def _descend(self, model: Floats, reaches: Floats, softness: float) -> Floats:
         model = model.copy()
-        epipolar = self.constraints == 1
-        solvers.gauss_newton(
-            self.matches.points,
-            epipolar,
-            self.reach * reaches,
-            softness,
-            np.empty(solvers.NORMAL_SIZE),
-            model,
-        )
+        scratch = np.empty((10, self.constraints * self._points.shape[1])), np.empty(NORMAL_SIZE)
+        gauss_newton(self._points, self._epipolar, self.reach * reaches, softness, *scratch, model)
         return model
 
     def matrix(self, model: Floats) -> Floats:
@@ -122,7 +136,6 @@ class Fundamental(TwoViewEstimator):
     models_per_sample = 3
     constraints = 1
     _solve = solvers.seven_point
-    _measure = sampson_squares
 
     @staticmethod
     def pull_back(matrix: Floats, map1: Floats, map2: Floats) -> Floats:
@@ -138,7 +151,6 @@ class Homography(TwoViewEstimator):
     models_per_sample = 1
     constraints = 2
     _solve = solvers.four_point
-    _measure = transfer_squares
 
     @staticmethod
     def pull_back(matrix: Floats, map1: Floats, map2: Floats) -> Floats:
@@ -157,22 +169,12 @@ class Parallax(Fundamental):
 
     def __init__(self, matches: Normalised, threshold: float, plane: Floats) -> None:
         super().__init__(matches, threshold)
-        self._plane = plane.reshape(3, 3)
-        ones = np.ones((1, self.count))
-        first, second = (np.concatenate([xy, ones]) for xy in matches.points.reshape(2, 2, -1))
-        self._lines = _cross(self._plane @ first, second)  # each passes through the epipole e
+        self._plane = plane
 
     def generate(self, samples: Ints) -> tuple[Floats, Ints]:
-        epipoles = _cross(self._lines[:, samples[:, 0]], self._lines[:, samples[:, 1]])
-        models = _cross(epipoles[:, :, None], self._plane[:, None]).swapaxes(0, 1).reshape(-1, 9)
-        lengths = np.sqrt(np.einsum("ij,ij->i", models, models))
-        origins = np.flatnonzero(lengths)
-        return models[origins] / lengths[origins, None], origins
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    """The cross product along the first axis, without the overhead of `np.cross`."""
-    return np.array([a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)])
+        models = np.empty((len(samples), 9))
+        solvers.plane_and_parallax(self._points, samples, self._plane, models)
+        return models, np.arange(len(samples))
 
 
 ESTIMATORS: dict[str, type[Fundamental] | type[Homography]] = {

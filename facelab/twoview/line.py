@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from facelab.arrays import Floats, Ints
+from facelab.twoview.consensus import Candidate
 
 
 def closest_line(xy: Floats) -> Floats | None:
@@ -35,13 +36,16 @@ class Line:
         origins = np.flatnonzero(lengths)
         return lines[origins] / lengths[origins, None], origins
 
-    def score(self, models: Floats) -> Floats:
-        distances = models[:, :2] @ self.xy.T + models[:, 2:]
-        return np.square(distances / self.threshold).astype(np.float32)
+    def costs(self, models: Floats) -> Floats:
+        return np.array([self.judge(model).cost for model in models])
+
+    def judge(self, model: Floats) -> Candidate:
+        squares = np.square((self.xy @ model[:2] + model[2]) / self.threshold)
+        return Candidate(model, squares, float(np.fmin(squares, 1).sum()))
 
     def refine(self, model: Floats) -> Floats:
         for _ in range(3):
-            closest = closest_line(self.xy[self.score(model[None])[0] <= 1])
+            closest = closest_line(self.xy[self.judge(model).inliers])
             model = model if closest is None else closest
         return model
 

@@ -16,6 +16,9 @@ from facelab.twoview.settings import RansacOptions
 _TOLERANCE = 2.5  # in thresholds
 _DOMINANT_SHARE = 0.6
 _WORTH_TELLING = 0.8
+_FOCAL_LENGTHS = np.geomspace(2, 30, 32)  # normalised: the matches span about 4
+_PLANE_SEARCH = RansacOptions(max_trials=48)
+_EPIPOLE_SEARCH = RansacOptions(max_trials=200)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,32 +35,30 @@ class Plane:
         matches, tolerance = estimator.matches, _TOLERANCE * estimator.threshold
         if best.support <= estimator.sample_size:
             return None
-        plane = _best_of(Homography(matches.among(best.inliers), tolerance), 50, rng)
+        plane = _best_of(Homography(matches.among(best.inliers), tolerance), _PLANE_SEARCH, rng)
         if plane is None or plane.support < _DOMINANT_SHARE * best.support:
             return None
         everywhere = Homography(matches, tolerance)
-        return Plane(everywhere, Candidate.of(everywhere, plane.model))
+        return Plane(everywhere, everywhere.judge(plane.model))
 
     def look_beyond(
         self, estimator: TwoViewEstimator, best: Candidate, rng: np.random.Generator
     ) -> Candidate:
         """The better of `best` and the F whose epipole the matches off the plane agree on."""
         parallax = self._parallax(estimator)
-        rival = parallax and _best_of(parallax, 200, rng)
+        rival = _best_of(parallax, _EPIPOLE_SEARCH, rng) if parallax else None
         if rival is None:
             return best
-        return cheapest(best, Candidate.of(estimator, estimator.refine(rival.model)))
+        return cheapest(best, estimator.judge(estimator.refine(rival.model)))
 
-    def explain(
-        self, estimator: TwoViewEstimator, best: Candidate, rng: np.random.Generator
-    ) -> tuple[str | None, bool]:
+    def explain(self, estimator: TwoViewEstimator, best: Candidate) -> tuple[str | None, bool]:
         """A note for the user, and whether the F `best` is only one of many that fit."""
         on_plane = int(np.count_nonzero(best.inliers & self.found.inliers))
         if on_plane < _WORTH_TELLING * best.support:
             return None, False
         share = f"{on_plane} of the {best.support} inliers"
         parallax = self._parallax(estimator)
-        if parallax and beats_chance(parallax, Candidate.of(parallax, best.model), rng):
+        if parallax and beats_chance(parallax, parallax.judge(best.model)):
             rest = best.support - on_plane
             return f"One plane holds {share}. F was recovered from the {rest} off it.", False
         return (
@@ -74,21 +75,23 @@ class Plane:
     def _cause(self) -> str:
         matches = self.estimator.matches
         still = matches.from_pixels2 @ np.linalg.inv(matches.from_pixels1)
-        if Candidate.of(self.estimator, still.ravel()).support >= 0.95 * self.found.support:
+        if self.estimator.judge(still.ravel()).support >= 0.95 * self.found.support:
             return "The camera has not moved"
-        if _is_like_a_rotation(self.found.model.reshape(3, 3)):
+        if _is_like_a_rotation(np.linalg.solve(still, self.found.model.reshape(3, 3))):
             return "The camera seems only to have turned (a pure rotation), or the scene is flat"
         return "The matches lie on one plane, or the camera has only turned and zoomed"
 
 
 def _is_like_a_rotation(homography: Floats) -> bool:
-    """K R K⁻¹ has the eigenvalues of R, whatever K is: they are all of one size."""
-    sizes = np.abs(np.linalg.eigvals(homography))
-    return bool(sizes.max() < 1.02 * sizes.min())
+    """Whether H is nearly K R K⁻¹, for some focal length and a principal point amid the matches."""
+    diagonals = np.column_stack([_FOCAL_LENGTHS, _FOCAL_LENGTHS, np.ones(len(_FOCAL_LENGTHS))])
+    rotations = homography * diagonals[:, None, :] / diagonals[:, :, None]
+    stretches = np.linalg.svd(rotations, compute_uv=False)
+    return bool((stretches[:, 0] < 1.03 * stretches[:, 2]).any())
 
 
 def _best_of(
-    estimator: TwoViewEstimator, trials: int, rng: np.random.Generator
+    estimator: TwoViewEstimator, options: RansacOptions, rng: np.random.Generator
 ) -> Candidate | None:
-    *_, last = search(estimator, RansacOptions(max_trials=trials), rng)
+    *_, last = search(estimator, options, rng)
     return last.best

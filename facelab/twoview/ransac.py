@@ -97,12 +97,12 @@ def _two_view_steps(xy1: Floats, xy2: Floats, options: RansacOptions) -> Iterato
     if best is not None:
         if options.model == "fundamental" and (plane := Plane.dominating(estimator, best, rng)):
             best = plane.look_beyond(estimator, best, rng)
-        best = Candidate.of(estimator, estimator.polish(best.model))
-    if objection := _objection(estimator, best, rng):
+        best = estimator.polish(best)
+    if objection := _objection(estimator, best):
         yield _refusal(options, count, step.trials, objection)
         return
     assert best is not None
-    note, degenerate = plane.explain(estimator, best, rng) if plane else (None, False)
+    note, degenerate = plane.explain(estimator, best) if plane else (None, False)
     yield replace(_success(options, step, best), note=note, degenerate=degenerate)
 
 
@@ -116,14 +116,12 @@ def _refusal(options: RansacOptions, count: int, trials: int, reason: str) -> Fi
     return Fit(options.model, None, np.zeros(count, bool), np.full(count, np.inf), trials, reason)
 
 
-def _objection(
-    estimator: TwoViewEstimator, best: Candidate | None, rng: np.random.Generator
-) -> str | None:
+def _objection(estimator: TwoViewEstimator, best: Candidate | None) -> str | None:
     """Why `best` is not to be believed, or None if it is."""
-    points, size = estimator.matches.points, estimator.sample_size
-    if best and best.support > size and beats_chance(estimator, best, rng):
-        return flaw_in_layout(points[:, best.inliers], estimator.reach, size)
+    matches, size = estimator.matches, estimator.sample_size
+    if best and beats_chance(estimator, best):
+        return flaw_in_layout(matches.among(best.inliers).points, estimator.reach, size)
     return (
-        flaw_in_layout(points, estimator.reach, size)
+        flaw_in_layout(matches.points, estimator.reach, size)
         or "no more matches agree than would by chance"
     )

@@ -1,41 +1,47 @@
-"""Squared residuals of many matches under many models: RANSAC's inner loop.
+"""How well many models fit many matches: RANSAC's inner loop.
 
-`models` is (m, 9), each a matrix in reading order; `points` is (4, n), the rows x1, y1, x2, y2;
-`squares` is (m, n), and gets `gain` times each square. All are float32, and the loop over matches
-is innermost, so that it vectorises.
+`points` is (4, n): the rows x1, y1, x2, y2, padded with NaN to whole vectors of lanes.
 """
 
 import numpy as np
+from numba import float32
 
 from facelab.arrays import Floats
 from facelab.kernels import kernel
+from facelab.lanes import WIDTH, splat, store, where
+from facelab.twoview.nines import load_matches, read, total
+
+
+def padded(points: Floats) -> Floats:
+    """(4, n) matches as the kernels take them. A match of NaN fits no model."""
+    count = points.shape[1]
+    room = np.empty((4, count + -count % WIDTH))
+    room[:, :count], room[:, count:] = points, np.nan
+    return room
 
 
 @kernel
-def sampson_squares(models: Floats, points: Floats, gain: np.float32, squares: Floats) -> None:
-    """To first order, the squared distance that a match must move to satisfy x2ᵀ F x1 = 0."""
-    for m in range(len(models)):
-        f0, f1, f2 = models[m, 0], models[m, 1], models[m, 2]
-        f3, f4, f5 = models[m, 3], models[m, 4], models[m, 5]
-        f6, f7, f8 = models[m, 6], models[m, 7], models[m, 8]
-        for i in range(points.shape[1]):
-            x1, y1, x2, y2 = points[0, i], points[1, i], points[2, i], points[3, i]
-            a2, b2 = f0 * x1 + f1 * y1 + f2, f3 * x1 + f4 * y1 + f5
-            a1, b1 = f0 * x2 + f3 * y2 + f6, f1 * x2 + f4 * y2 + f7
-            error = a2 * x2 + b2 * y2 + (f6 * x1 + f7 * y1 + f8)
-            squares[m, i] = gain * error * error / (a1 * a1 + b1 * b1 + a2 * a2 + b2 * b2)
+def measure(
+    models: Floats, points: Floats, epipolar: bool, gain: float, squares: Floats, merits: Floats
+) -> None:
+    """Give each flat F (if `epipolar`) or H its merit: the sum of 1 - square over its inliers.
 
-
-@kernel
-def transfer_squares(models: Floats, points: Floats, gain: np.float32, squares: Floats) -> None:
-    """The squared distance from H x1 to x2."""
-    for m in range(len(models)):
-        h0, h1, h2 = models[m, 0], models[m, 1], models[m, 2]
-        h3, h4, h5 = models[m, 3], models[m, 4], models[m, 5]
-        h6, h7, h8 = models[m, 6], models[m, 7], models[m, 8]
-        for i in range(points.shape[1]):
-            x1, y1 = points[0, i], points[1, i]
-            depth = h6 * x1 + h7 * y1 + h8
-            dx = h0 * x1 + h1 * y1 + h2 - depth * points[2, i]
-            dy = h3 * x1 + h4 * y1 + h5 - depth * points[3, i]
-            squares[m, i] = gain * (dx * dx + dy * dy) / (depth * depth)
+    A square is `gain` times the squared Sampson distance for F, or distance from H x1 to x2 for H.
+    `squares` is left with those of the last model. All arrays are float32.
+    """
+    for index in range(len(merits)):
+        m, merit = read(models, 9 * index), splat(float32(0))
+        for start in range(0, points.shape[1], WIDTH):
+            x1, y1, x2, y2 = load_matches(points, start)
+            a, b = m[0] * x1 + m[1] * y1 + m[2], m[3] * x1 + m[4] * y1 + m[5]
+            c = m[6] * x1 + m[7] * y1 + m[8]
+            if epipolar:
+                a1, b1 = m[0] * x2 + m[3] * y2 + m[6], m[1] * x2 + m[4] * y2 + m[7]
+                error = a * x2 + b * y2 + c
+                square = gain * error * error / (a1 * a1 + b1 * b1 + (a * a + b * b))
+            else:
+                dx, dy = a - c * x2, b - c * y2
+                square = gain * (dx * dx + dy * dy) / (c * c)
+            store(squares, start, square)
+            merit = merit + where(square < 1.0, 1.0 - square, 0.0)
+        merits[index] = total(merit)

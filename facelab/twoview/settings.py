@@ -22,7 +22,8 @@ class RansacOptions:
     seed: int = 0
     confidence: float = 0.999
     """Stop once a sample of inliers alone has been drawn with this probability."""
-    min_trials: int = 100
+    min_trials: int = 1000
+    """Noise spoils most samples of inliers alone, so the confidence by itself stops too soon."""
     max_trials: int = 10_000
     batch: int = 2048
     """The most trials in one step. 1 shows every trial."""

@@ -1,294 +1,208 @@
-"""Kernels that make a model: from a minimal sample, or from an earlier model and all matches.
+"""Kernels that make models from minimal samples, one sample in each lane.
 
 `points` is (4, n), the rows x1, y1, x2, y2, normalised. A model is a matrix in reading order. The
 callers supply the scratch arrays, because allocation is slow to compile.
 """
 
-import math
 from typing import TypeAlias
 
-from numba import uint64
+from numba import int64, uint64
 
 from facelab.arrays import Floats, Ints
 from facelab.kernels import inlined, kernel
+from facelab.lanes import WIDTH, Lanes, load, splat, sqrt, store, to_bits, where
+from facelab.twoview.nines import Matrix, cofactors, dot, load_matches, outer, plus
 
-Matrix: TypeAlias = tuple[float, ...]
-"""Nine entries. Unlike an array, a tuple stays in registers."""
+Vector: TypeAlias = tuple[float, float, float]
 
-_LANES = 32
-SYSTEMS_SIZE = 81 * _LANES
-"""The length of `systems`: a 9x9 matrix for each of the samples solved at once."""
-NORMAL_SIZE = 90
-"""The length of `normal`: nine equations, and then their right-hand sides."""
-
-
-@inlined
-def _read(values: Floats, start: int, step: int) -> Matrix:
-    v, i, d = values, uint64(start), uint64(step)
-    j, k = i + d + d + d, i + uint64(6) * d
-    return v[i], v[i + d], v[i + d + d], v[j], v[j + d], v[j + d + d], v[k], v[k + d], v[k + d + d]
+SAMPLED_SHAPE = (4, 7 * WIDTH)
+"""The shape of `sampled`: the k-th matches of all lanes lie side by side."""
+SYSTEMS_SIZE = 81 * WIDTH
+"""The length of `systems`: a 9x9 matrix for each lane."""
+_ROW = 9 * WIDTH
 
 
 @inlined
-def _dot(a: Matrix, b: Matrix) -> float:
-    top = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-    middle = a[3] * b[3] + a[4] * b[4] + a[5] * b[5]
-    return top + middle + (a[6] * b[6] + a[7] * b[7] + a[8] * b[8])
-
-
-@inlined
-def _plus(a: Matrix, t: float, b: Matrix) -> Matrix:
-    """a + t b"""
+def _load_row(systems: Floats, row: int) -> Matrix:
+    s, i, w = systems, row * _ROW, WIDTH
     return (
-        a[0] + t * b[0], a[1] + t * b[1], a[2] + t * b[2],
-        a[3] + t * b[3], a[4] + t * b[4], a[5] + t * b[5],
-        a[6] + t * b[6], a[7] + t * b[7], a[8] + t * b[8],
+        load(s, i, 0), load(s, i, w), load(s, i, 2 * w),
+        load(s, i, 3 * w), load(s, i, 4 * w), load(s, i, 5 * w),
+        load(s, i, 6 * w), load(s, i, 7 * w), load(s, i, 8 * w),
     )  # fmt: skip
 
 
 @inlined
-def _unit(m: Matrix) -> Matrix:
-    return _plus(m, 1 / math.sqrt(_dot(m, m)) - 1, m)
+def _store_row(systems: Floats, row: int, values: Matrix) -> None:
+    for column, value in enumerate(values):
+        store(systems, row * _ROW + column * WIDTH, value)
 
 
 @inlined
-def _outer(a: float, b: float, c: float, x: float, y: float, w: float) -> Matrix:
-    return a * x, a * y, a * w, b * x, b * y, b * w, c * x, c * y, c * w
+def _gather(points: Floats, samples: Ints, first: int, sampled: Floats) -> None:
+    """Fill the lanes with the samples from `first` on. Spare lanes repeat the last one."""
+    for lane in range(WIDTH):
+        trial = uint64(min(first + lane, len(samples) - 1))
+        for k in range(samples.shape[1]):
+            i = uint64(samples[trial, k])
+            for axis in range(4):
+                sampled[axis, uint64(k * WIDTH + lane)] = points[axis, i]
 
 
 @inlined
-def _cofactors(m: Matrix) -> Matrix:
-    """The gradient of the determinant. Its dot product with `m` is 3 det m."""
-    a, b, c, d, e, f, g, h, i = m
-    return (
-        e * i - f * h, f * g - d * i, d * h - e * g,
-        c * h - b * i, a * i - c * g, b * g - a * h,
-        b * f - c * e, c * d - a * f, a * e - b * d,
-    )  # fmt: skip
-
-
-@inlined
-def _at(row: int, column: int, lane: int) -> int:
-    return uint64((9 * row + column) * _LANES + lane)  # type: ignore[no-any-return]
+def _keep(systems: Floats, lanes: int, first: int, models: Floats, origins: Ints, at: int) -> int:
+    """Append the last row of the systems whose bits are set, and return the new count."""
+    for lane in range(WIDTH):
+        if lanes >> lane & 1:
+            for column in range(9):
+                models[uint64(at), column] = systems[8 * _ROW + column * WIDTH + lane]
+            origins[at] = first + lane
+            at += 1
+    return at
 
 
 @kernel
 def _null_spaces(systems: Floats, equations: int) -> None:
     """Fill the rows after each system's equations with solutions of it.
 
-    Gram-Schmidt needs no pivots, so all lanes do the same work, and the loops over them vectorise.
+    Gram-Schmidt needs no pivots, so all lanes do the same work.
     """
-    for row in range(equations, 9):
-        for column in range(9):
-            arbitrary = (17 * row + 29 * column) ** 2 % 101 / 50 - 1
-            for lane in range(_LANES):
-                systems[_at(row, column, lane)] = arbitrary
+    for entry in range(9 * equations, 81):
+        store(systems, entry * WIDTH, splat(29 * entry * entry % 101 / 50 - 1))  # arbitrary
     for row in range(8):
+        a = _load_row(systems, row)
+        square = dot(a, a)
+        # An equation of which nothing is left repeats the earlier ones.
+        factor = where(square > 1e-20, -1.0 / square, 0.0)
         for later in range(row + 1, 9):
-            for lane in range(_LANES):
-                a = _read(systems, _at(row, 0, lane), _LANES)
-                b = _read(systems, _at(later, 0, lane), _LANES)
-                square = _dot(a, a)
-                # An equation of which nothing is left repeats the earlier ones.
-                b = _plus(b, -_dot(a, b) / square if square > 1e-20 else 0.0, a)
-                for column in range(9):
-                    systems[_at(later, column, lane)] = b[column]
+            b = _load_row(systems, later)
+            _store_row(systems, later, plus(b, factor * dot(a, b), a))
 
 
 @inlined
-def _cubic_roots(a: float, b: float, c: float) -> tuple[int, tuple[float, float, float]]:
-    """How many real roots x³ + a x² + b x + c has, and those roots."""
-    shift = a / 3
-    q, r = shift * shift - b / 3, shift * shift * shift - shift * b / 2 + c / 2
-    if r * r < q * q * q:
-        radius = math.sqrt(q)
-        cosine = math.cos(math.acos(r / (q * radius)) / 3)
-        real, side = radius * cosine, radius * math.sqrt(3 - 3 * cosine * cosine)
-        return 3, (-2 * real - shift, real + side - shift, real - side - shift)
-    u = -math.copysign((abs(r) + math.sqrt(r * r - q * q * q)) ** (1 / 3), r)
-    return 1, ((u + q / u if u else 0.0) - shift, 0.0, 0.0)
+def _cubic_roots(a: Lanes, b: Lanes, c: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The roots of x³ + a x² + b x + c, with NaN for complex ones.
+
+    Shifted, it is t³ - p t - q. The root furthest out is simple, so Newton's method finds it from
+    beyond without branches or trigonometry, and a quadratic gives the other two.
+    """
+    shift = a * (1 / 3)
+    p, q = a * shift - b, shift * (b - 2.0 * shift * shift) - c
+    sign = where(q < 0.0, -1.0, 1.0)
+    q = sign * q
+    fourth = sqrt(sqrt(q))
+    sixteenth = sqrt(sqrt(fourth))
+    t = sqrt(where(p > 0.0, p, 0.0)) + fourth * sixteenth * sqrt(sqrt(sixteenth))  # about ∛q
+    for _ in range(6):
+        t = (2.0 * t * t * t + q) / (3.0 * t * t - p)
+    t, gap = sign * t, sqrt(p - 0.75 * t * t)
+    return t - shift, gap - 0.5 * t - shift, -0.5 * t - gap - shift
 
 
 @inlined
-def _is_oriented(f: Matrix, points: Floats, samples: Ints, trial: int) -> bool:
-    """Whether the sample can lie in front of both cameras of `f`.
+def _oriented(f: Matrix, sampled: Floats) -> int:
+    """A bit for each lane whose sample can lie in front of both cameras of `f`.
 
     Then e2 × x2 and F x1 point the same way for every match (Chum, Werner and Matas, 2004).
     """
-    c = _cofactors(f)  # each column is a multiple of the epipole e2, and so is any mixture
+    c = cofactors(f)  # each column is a multiple of the epipole e2, and so is any mixture
     ex = c[0] + 0.37 * c[1] + 0.61 * c[2]
     ey = c[3] + 0.37 * c[4] + 0.61 * c[5]
     ez = c[6] + 0.37 * c[7] + 0.61 * c[8]
-    balance = 0
+    ahead = behind = -1
     for k in range(7):
-        i = uint64(samples[trial, k])
-        x1, y1, x2, y2 = points[0, i], points[1, i], points[2, i], points[3, i]
+        x1, y1, x2, y2 = load_matches(sampled, k * WIDTH)
         a, b = f[0] * x1 + f[1] * y1 + f[2], f[3] * x1 + f[4] * y1 + f[5]
         agreement = a * (ey - ez * y2) + b * (ez * x2 - ex)
-        balance += (agreement > 0) - (agreement < 0)
-    return balance * balance == 49
+        ahead &= to_bits(agreement > 0.0)
+        behind &= to_bits(agreement < 0.0)
+    return ahead | behind
 
 
 @kernel
 def seven_point(
-    points: Floats, samples: Ints, systems: Floats, models: Floats, origins: Ints
+    points: Floats, samples: Ints, sampled: Floats, systems: Floats, models: Floats, origins: Ints
 ) -> int:
     """Store up to three F of rank 2 for each sample, with its index, and return their number."""
-    count = 0
-    for trial in range(len(samples)):
-        if trial % _LANES == 0:
-            for lane in range(min(_LANES, len(samples) - trial)):
-                for k in range(7):
-                    i = uint64(samples[trial + lane, k])
-                    terms = _outer(points[2, i], points[3, i], 1.0, points[0, i], points[1, i], 1.0)
-                    for column in range(9):
-                        systems[_at(k, column, lane)] = terms[column]
-            _null_spaces(systems, samples.shape[1])
-        a = _read(systems, _at(7, 0, trial % _LANES), _LANES)
-        b = _read(systems, _at(8, 0, trial % _LANES), _LANES)
-        a, b = _unit(a), _unit(b)
-        of_a, of_b = _cofactors(a), _cofactors(b)
+    count: int = int64(0)  # a plain 0 would compile `_keep` twice
+    one = splat(1.0)
+    for first in range(0, len(samples), WIDTH):
+        _gather(points, samples, first, sampled)
+        for k in range(7):
+            x1, y1, x2, y2 = load_matches(sampled, k * WIDTH)
+            _store_row(systems, k, outer(x2, y2, one, x1, y1, one))
+        _null_spaces(systems, samples.shape[1])
+        a, b = _load_row(systems, int64(7)), _load_row(systems, int64(8))
+        of_a, of_b = cofactors(a), cofactors(b)
         # det(A + x B) = c0 + c1 x + c2 x² + c3 x³
-        c0, c1, c2, c3 = _dot(a, of_a) / 3, _dot(b, of_a), _dot(a, of_b), _dot(b, of_b) / 3
-        found, roots = 1, (0.0, 0.0, 0.0)
-        if abs(c3) > 1e-12:  # or else every mixture is singular, as when the pictures are the same
-            found, roots = _cubic_roots(c2 / c3, c1 / c3, c0 / c3)
-        for root in range(found):
-            model = _plus(a, roots[root], b)
-            if _is_oriented(model, points, samples, trial):
-                for column in range(9):
-                    models[count, column] = model[column]
-                origins[count] = trial
-                count += 1
+        c0, c1, c2, c3 = dot(a, of_a) / 3.0, dot(b, of_a), dot(a, of_b), dot(b, of_b) / 3.0
+        size = dot(b, b)
+        # Without c3 every mixture is singular, as when the pictures are the same.
+        regular = c3 * c3 > 1e-24 * size * size * size
+        in_use = (1 << min(WIDTH, len(samples) - first)) - 1
+        for root in _cubic_roots(c2 / c3, c1 / c3, c0 / c3):
+            model = plus(a, where(regular, root, 0.0), b)
+            _store_row(systems, int64(8), model)
+            count = _keep(
+                systems, in_use & _oriented(model, sampled), first, models, origins, count
+            )
+            in_use &= to_bits(regular)
     return count
 
 
 @inlined
-def _could_be_planar(points: Floats, samples: Ints, trial: int) -> bool:
-    """A view of a plane keeps the sense of every triangle, or reverses them all."""
-    turns = 0
+def _could_be_planar(sampled: Floats) -> int:
+    """A bit for each lane: a view of a plane keeps the sense of every triangle, or reverses all."""
+    kept = turned = -1
     for k in range(4):
-        a, b, c = samples[trial, k], samples[trial, (k + 1) % 4], samples[trial, (k + 2) % 4]
-        areas = 1.0
-        for x in (0, 2):
-            left = (points[x, b] - points[x, a]) * (points[x + 1, c] - points[x + 1, a])
-            right = (points[x, c] - points[x, a]) * (points[x + 1, b] - points[x + 1, a])
-            areas *= left - right
-        turns += (areas > 1e-12) - (areas < -1e-12)
-    return turns == 4 or turns == -4
+        ax, ay, au, av = load_matches(sampled, k * WIDTH)
+        bx, by, bu, bv = load_matches(sampled, (k + 1) % 4 * WIDTH)
+        cx, cy, cu, cv = load_matches(sampled, (k + 2) % 4 * WIDTH)
+        area1 = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
+        area2 = (bu - au) * (cv - av) - (cu - au) * (bv - av)
+        kept &= to_bits(area1 * area2 > 1e-12)
+        turned &= to_bits(area1 * area2 < -1e-12)
+    return kept | turned
 
 
 @kernel
 def four_point(
-    points: Floats, samples: Ints, systems: Floats, models: Floats, origins: Ints
+    points: Floats, samples: Ints, sampled: Floats, systems: Floats, models: Floats, origins: Ints
 ) -> int:
     """Store the H of each sample that a plane could give, with its index; return their number."""
-    count = 0
-    for trial in range(len(samples)):
-        origins[count] = trial
-        count += _could_be_planar(points, samples, trial)
-    for index in range(count):
-        if index % _LANES == 0:
-            for lane in range(min(_LANES, count - index)):
-                for row in range(8):
-                    i, axis = samples[origins[index + lane], row // 2], row % 2
-                    x, y, target = points[0, i], points[1, i], points[2 + axis, i]
-                    terms = _outer(1.0 - axis, 1.0 * axis, -target, x, y, 1.0)
-                    for column in range(9):
-                        systems[_at(row, column, lane)] = terms[column]
-            _null_spaces(systems, 2 * samples.shape[1])
-        for column in range(9):
-            models[index, column] = systems[_at(8, column, index % _LANES)]
+    count: int = int64(0)
+    zero, one = splat(0.0), splat(1.0)
+    for first in range(0, len(samples), WIDTH):
+        _gather(points, samples, first, sampled)
+        for k in range(4):
+            x1, y1, x2, y2 = load_matches(sampled, k * WIDTH)
+            _store_row(systems, 2 * k, outer(one, zero, zero - x2, x1, y1, one))
+            _store_row(systems, 2 * k + 1, outer(zero, one, zero - y2, x1, y1, one))
+        _null_spaces(systems, 2 * samples.shape[1])
+        in_use = (1 << min(WIDTH, len(samples) - first)) - 1
+        count = _keep(systems, in_use & _could_be_planar(sampled), first, models, origins, count)
     return count
 
 
 @inlined
-def _add_equation(normal: Floats, gradient: Matrix, residual: float, weight: float) -> None:
-    """Add to the lower triangle and the right-hand sides."""
-    for i in range(9):
-        factor = weight * gradient[i]
-        normal[81 + i] += factor * residual
-        for j in range(9):
-            if j <= i:  # with a fixed length, the loop unrolls
-                normal[9 * i + j] += factor * gradient[j]
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @inlined
-def _cauchy_weight(square: float, scale: float) -> float:
-    return scale * scale / (scale * scale + square)
-
-
-@inlined
-def _add_sampson(normal: Floats, points: Floats, f: Matrix, reach: float, scale: float) -> None:
-    for i in range(points.shape[1]):
-        x1, y1, x2, y2 = points[0, i], points[1, i], points[2, i], points[3, i]
-        a2, b2 = f[0] * x1 + f[1] * y1 + f[2], f[3] * x1 + f[4] * y1 + f[5]
-        a1, b1 = f[0] * x2 + f[3] * y2 + f[6], f[1] * x2 + f[4] * y2 + f[7]
-        error = a2 * x2 + b2 * y2 + f[6] * x1 + f[7] * y1 + f[8]
-        norm = a1 * a1 + b1 * b1 + a2 * a2 + b2 * b2
-        if error * error < reach * reach * norm:
-            t = error / norm
-            gradient = _outer(x2 - t * a2, y2 - t * b2, 1.0, x1, y1, 1.0)
-            gradient = _plus(gradient, -t, _outer(x2, y2, 1.0, a1, b1, 0.0))
-            _add_equation(normal, gradient, error, _cauchy_weight(error * t, scale) / norm)
-
-
-@inlined
-def _add_transfer(normal: Floats, points: Floats, h: Matrix, reach: float, scale: float) -> None:
-    for i in range(points.shape[1]):
-        w = 1 / (h[6] * points[0, i] + h[7] * points[1, i] + h[8])
-        x, y = w * points[0, i], w * points[1, i]
-        u, v = h[0] * x + h[1] * y + h[2] * w, h[3] * x + h[4] * y + h[5] * w
-        du, dv = u - points[2, i], v - points[3, i]
-        if du * du + dv * dv < reach * reach:
-            weight = _cauchy_weight(du * du + dv * dv, scale)
-            _add_equation(normal, _outer(1.0, 0.0, -u, x, y, w), du, weight)
-            _add_equation(normal, _outer(0.0, 1.0, -v, x, y, w), dv, weight)
-
-
-@inlined
-def _solve(normal: Floats, damping: float) -> Matrix:
-    """Gauss-Jordan on columns. Positive definite equations need no pivoting."""
-    for i in range(9):
-        normal[10 * i] += damping
-        for j in range(i):
-            normal[9 * j + i] = normal[9 * i + j]
-    for i in range(9):
-        inverse = 1 / normal[10 * i]
-        for row in range(9, i, -1):
-            factor = normal[9 * row + i] * inverse
-            for j in range(9):
-                normal[9 * row + j] -= factor * normal[9 * i + j]
-            normal[9 * row + i] = factor
-    return _read(normal, 81, 1)
+def _parallax_line(h: Floats, points: Floats, i: int) -> Vector:
+    """The line through H x1 and x2, which also passes through the epipole e2."""
+    x, y = points[0, i], points[1, i]
+    mapped = h[0] * x + h[1] * y + h[2], h[3] * x + h[4] * y + h[5], h[6] * x + h[7] * y + h[8]
+    return _cross(mapped, (points[2, i], points[3, i], 1.0))
 
 
 @kernel
-def gauss_newton(
-    points: Floats, epipolar: bool, reaches: Floats, softness: float, normal: Floats, model: Floats
-) -> None:
-    """Improve an F (if `epipolar`) or an H in place, by one reweighted step for each reach.
-
-    Matches within the reach count, with Cauchy's weight at a scale of `softness` reaches.
-    """
-    for step in range(len(reaches)):
-        m, reach = _read(model, 0, 1), reaches[step]
-        for i in range(NORMAL_SIZE):
-            normal[i] = 0
-        if epipolar:
-            _add_sampson(normal, points, m, reach, softness * reach)
-        else:
-            _add_transfer(normal, points, m, reach, softness * reach)
-        size = normal[0] + normal[40] + normal[80]
-        if epipolar:  # a stiff equation keeps the step along the surface det F = 0
-            c = _cofactors(m)
-            _add_equation(normal, c, _dot(m, c) / 3, 1e3 * size / _dot(c, c))
-        m = _plus(m, -1.0, _solve(normal, 1e-9 * size))  # damped, because the scale is free
-        for _ in range(4 * epipolar):  # Newton's method, back onto that surface
-            c = _cofactors(m)
-            m = _plus(m, -_dot(m, c) / (3 * _dot(c, c)), c)
-        m = _unit(m)
-        if math.isnan(m[0]):  # no match was within reach
-            return
-        for i in range(9):
-            model[i] = m[i]
+def plane_and_parallax(points: Floats, samples: Ints, plane: Floats, models: Floats) -> None:
+    """Store F = [e2]× H for each sample of two matches off the `plane` H."""
+    for trial in range(len(samples)):
+        first = _parallax_line(plane, points, samples[trial, 0])
+        epipole = _cross(first, _parallax_line(plane, points, samples[trial, 1]))
+        for j in range(3):
+            column = _cross(epipole, (plane[j], plane[3 + j], plane[6 + j]))
+            models[trial, j], models[trial, 3 + j], models[trial, 6 + j] = column

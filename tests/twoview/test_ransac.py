@@ -1,3 +1,5 @@
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -6,35 +8,15 @@ from hypothesis import strategies as st
 
 from benchmarks.matching import fundamental_error, read_matches, sampson_distances
 from facelab import InputError, ransac
-from facelab.twoview.consensus import Candidate, draw_samples
+from facelab.twoview.consensus import draw_samples
 from facelab.twoview.estimators import ESTIMATORS, Fundamental, Homography, Normalised
 from facelab.twoview.geometry import transfer
 from facelab.twoview.ransac import ransac_steps
 from facelab.twoview.settings import MODELS, RansacOptions
+from tests.twoview.scenes import scene, scene_for, spoil
 
 seeds = st.integers(0, 10_000)
 models = st.sampled_from(MODELS)
-
-
-def scene(seed, count, on_plane=0, shift=(1, 0.2, 0.3), turn=0.1):
-    """Exact matches from two cameras. The first `on_plane` points lie on one plane."""
-    rng = np.random.default_rng(seed)
-    world = rng.uniform((-2, -2, 4), (2, 2, 9), (count, 3))
-    world[:on_plane, 2] = 6 + 0.3 * world[:on_plane, 0]
-    moved = world @ cv2.Rodrigues(rng.uniform(-turn, turn, 3))[0].T + shift
-    return tuple(600 * view[:, :2] / view[:, 2:] + (320, 240) for view in (world, moved))
-
-
-def scene_for(model, seed, count):
-    return scene(seed, count, on_plane=count if model == "homography" else 0)
-
-
-def spoil(seed, matches, outliers, noise=0.25):
-    rng = np.random.default_rng(seed + 1)
-    return tuple(
-        np.vstack([rng.normal(xy, noise), rng.uniform(0, (640, 480), (outliers, 2))])
-        for xy in matches
-    )
 
 
 def distances(model, matrix, xy1, xy2):
@@ -76,7 +58,7 @@ def test_refinement_reaches_opencvs_least_squares_homography():
 def test_refinement_leaves_a_model_without_support_alone():
     estimator = Fundamental(Normalised.of(*scene(0, 20)), 0.001)
     model = np.arange(9.0)
-    assert not Candidate.of(estimator, model).inliers.any()
+    assert not estimator.judge(model).inliers.any()
     assert np.array_equal(estimator.refine(model), model)
 
 
@@ -109,6 +91,57 @@ def test_a_dominant_plane_does_not_hide_the_rest(seed):
     truth = scene(seed, 312, on_plane=300)
     fit = ransac(*spoil(seed, truth, 30), seed=seed)
     assert fundamental_error(fit.matrix, *(xy[300:] for xy in truth)) < 1
+    assert "recovered" in fit.note
+    assert not fit.degenerate
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    ("layout", "cause"),
+    [
+        ({"on_plane": 150}, "flat|one plane"),
+        ({"shift": (0, 0, 0)}, "pure rotation"),
+        ({"shift": (0, 0, 0), "turn": 0}, "not moved"),
+    ],
+)
+def test_an_undetermined_f_is_flagged_and_still_fits(seed, layout, cause):
+    truth = scene(seed, 150, **layout)
+    fit = ransac(*spoil(seed, truth, 60), seed=seed)
+    assert fit.degenerate
+    assert re.search(f"({cause}).*Use a homography", fit.note)
+    assert fundamental_error(fit.matrix, *truth) < 0.25
+
+
+@given(seeds, models)
+def test_a_well_posed_scene_needs_no_note(seed, model):
+    fit = ransac(*spoil(seed, scene_for(model, seed, 100), 40), model)
+    assert (fit.note, fit.degenerate) == (None, False)
+
+
+@given(seeds, models, st.integers(9, 70))
+def test_costs_are_truncated_squares_for_any_number_of_matches(seed, model, count):
+    matches = spoil(seed, scene_for(model, seed, count), 5)
+    estimator = ESTIMATORS[model](Normalised.of(*matches), 2.0)
+    rng = np.random.default_rng(seed)
+    found, _ = estimator.generate(draw_samples(rng, count, 20, estimator.sample_size, False))
+    squares = [(distances(model, estimator.matrix(each), *matches) / 2) ** 2 for each in found]
+    assert estimator.costs(found) == pytest.approx(np.fmin(squares, 1).sum(axis=1), abs=0.05)
+
+
+def test_the_same_loop_fits_a_line():
+    on_line = np.linspace((0, 50), (600, 350), 40)
+    (xy,) = spoil(0, [on_line], 60)
+    *steps, fit = ransac_steps(xy, None, RansacOptions("line", batch=1, min_trials=0))
+    assert len(steps) == fit.trials < 200
+    assert steps[-1].remaining == 0
+    for step in steps:
+        line = step.hypothesis_matrix
+        assert xy[step.sample] @ line[:2] + line[2] == pytest.approx([0, 0], abs=1e-9)
+    assert np.array_equal(steps[-1].best_matrix, fit.matrix)
+    assert np.abs(on_line @ fit.matrix[:2] + fit.matrix[2]).max() < 0.3
+    assert fit.inliers[:40].all()
+    for reason, hopeless in (("too few", xy[:2]), ("repeat", np.ones((9, 2))), ("chance", xy[40:])):
+        assert reason in ransac(hopeless, None, "line").reason
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -154,13 +187,13 @@ def test_bad_input_is_refused(change, message):
 
 def test_the_stream_shows_every_trial_and_ends_with_the_seeded_fit():
     matches = spoil(0, scene(0, 60), 30)
-    *steps, fit = ransac_steps(*matches, RansacOptions(batch=1, seed=3))
+    *steps, fit = ransac_steps(*matches, RansacOptions(batch=1, seed=3, min_trials=0))
     assert [step.trials for step in steps] == list(range(1, fit.trials + 1))
-    assert steps[-1].needed == fit.trials < steps[0].needed
+    assert steps[-1].needed == fit.trials < 1000
     costs = [step.best.cost for step in steps if step.best]
     assert costs == sorted(costs, reverse=True)
     assert all(step.hypothesis.inliers[step.sample].all() for step in steps if step.hypothesis)
-    assert np.array_equal(ransac(*matches, seed=3, batch=1).matrix, fit.matrix)
+    assert np.array_equal(ransac(*matches, seed=3, batch=1, min_trials=0).matrix, fit.matrix)
 
 
 @pytest.mark.parametrize("ranked", [False, True])
@@ -176,6 +209,15 @@ def test_adelaide_from_its_given_matches(data):
     errors = []
     for folder in data.glob("pairs/fundamental/adelaide_*"):
         fit = ransac(*read_matches(folder / "matches.csv"))
+        assert fit.degenerate == (folder.name == "adelaide_bonython")
         errors.append(fundamental_error(fit.matrix, *read_matches(folder / "truth.csv")))
-    assert np.median(errors) < 0.23
+    assert np.median(errors) < 0.21
     assert max(errors) < 1
+
+
+def test_kusvod2_seldom_fails(data):
+    errors = []
+    for folder in data.glob("pairs/fundamental/kusvod2_*"):
+        matches, truth = (read_matches(folder / name) for name in ("matches.csv", "truth.csv"))
+        errors += [fundamental_error(ransac(*matches, seed=s).matrix, *truth) for s in range(40)]
+    assert np.mean(np.array(errors) >= 2) <= 0.05
