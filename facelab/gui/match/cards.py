@@ -1,12 +1,15 @@
-"""The cards under the pictures: one for each step, and one for the match under the pointer."""
+"""The cards under the pictures: each step, the match under the pointer, and advice."""
+
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from facelab.arrays import Floats
 from facelab.gui.theme import theme
-from facelab.gui.widgets.basics import Card, ElidedLabel, label, row
+from facelab.gui.widgets.basics import Card, ElidedLabel, button, label, row
 from facelab.gui.widgets.controls import Toggle
 from facelab.gui.widgets.feature_art import draw_window
 from facelab.gui.widgets.painting import to_qimage
@@ -34,25 +37,32 @@ class StepCard(QFrame):
 
 def fill_steps(cards: tuple[StepCard, StepCard, StepCard], pair: Pair) -> None:
     colours, inliers = theme.colours, int(pair.fit.inliers.sum())
+    guided = int(np.sum(pair.guided))
     counts = (
         f"<b>{len(pair.corners1):,}</b> on the left<br><b>{len(pair.corners2):,}</b> on the right",
-        f"<b>{len(pair.matches):,}</b> matches,<br>best both ways",
+        f"<b>{len(pair.matches):,}</b> matches,<br>"
+        + (f"<b>{guided:,}</b> of them guided" if guided else "best both ways"),
         f'<span style="color:{colours.positive}">●</span> <b>{inliers:,}</b> inliers<br>'
         f'<span style="color:{colours.negative}">✕</span> <b>{len(pair.matches) - inliers:,}</b>'
         " outliers",
     )
     notes = "", "", f", {pair.fit.trials:,} trials"
-    for card, count, seconds, note in zip(cards, counts, pair.seconds.values(), notes, strict=True):
+    times = (pair.seconds[step] for step in ("corners", "matches", "ransac"))
+    for card, count, seconds, note in zip(cards, counts, times, notes, strict=True):
         card.count.setText(count)
         card.time.setText(f"{1000 * seconds:.1f} ms{note}")
 
 
-class _Patches(QWidget):
+class Patches(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.images: list[QImage] = []
         self.setFixedSize(182, 88)
         self.setAccessibleName("The two patches")
+
+    def show_patches(self, *patches: Floats) -> None:
+        self.images = [to_qimage(np.rint(patch).astype(np.uint8)) for patch in patches]
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -62,14 +72,13 @@ class _Patches(QWidget):
 
 class PatchCard(Card):
     def __init__(self) -> None:
-        self.patches, self.verdict = _Patches(), label()
+        self.patches, self.verdict = Patches(), label()
         self.verdict.setMinimumWidth(118)
         super().__init__("", row(self.patches, self.verdict, stretch=(0, 1), spacing=10))
 
     def show_match(self, pair: Pair, match: int | None) -> None:
         """Without a match, the one that correlates best stands in."""
-        self.patches.images = []
-        self.patches.update()
+        self.patches.show_patches()
         if not len(pair.matches):
             self.heading.setText("Patches")
             self.verdict.setText("No matches")
@@ -77,9 +86,32 @@ class PatchCard(Card):
         hovered = match is not None
         match = int(np.argmax(pair.matches.scores)) if match is None else match
         self.heading.setText("This match's patches" if hovered else "Best match (hover for others)")
-        self.patches.images = [to_qimage(np.rint(p).astype(np.uint8)) for p in pair.patches(match)]
+        self.patches.show_patches(*pair.patches(match))
         lines = [f"Correlation {pair.matches.scores[match]:.3f}"]
         if pair.fit.matrix is not None:
             lines.append("Inlier" if pair.fit.inliers[match] else "Outlier")
             lines.append(f"Off by {pair.fit.residuals[match]:.2f} px")
         self.verdict.setText("\n".join(lines))
+
+
+class Advice(QFrame):
+    """Why plain correlation failed, with the way out; or what is special about the geometry."""
+
+    def __init__(self, go_invariant: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.setProperty("role", "news")
+        self.text = label(wrap=True)
+        tip = "Match again, on patches that are normalised for scale and orientation."
+        self.offer = button("Try invariant patches", "rotate-right", tip, go_invariant, True)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(12, 5, 6, 5)
+        layout.addWidget(self.text, 1)
+        layout.addWidget(self.offer)
+        self.hide()
+
+    def show_pair(self, pair: Pair) -> None:
+        sentences = [each.rstrip(".") for each in (pair.advice, pair.fit.note) if each]
+        self.text.setText(" ".join(f"{each[0].upper()}{each[1:]}." for each in sentences))
+        self.offer.setVisible(bool(pair.advice) and not pair.settings.invariant)
+        self.setVisible(bool(sentences))

@@ -1,6 +1,16 @@
 """The Match panel's settings."""
 
-from facelab.gui.widgets.controls import Control, Segments, Slider, round_numbers, steps
+from facelab.gui.widgets.controls import (
+    Choice,
+    Control,
+    Segments,
+    Slider,
+    Toggle,
+    round_numbers,
+    steps,
+)
+from facelab.media.video import cameras
+from facelab.twoview.chosen_warp import ChosenWarp
 from facelab.twoview.match_settings import MatchSettings
 
 
@@ -55,8 +65,23 @@ class MatchControls:
         self.seed = Slider(
             "Random seed", "Another seed draws other samples for RANSAC.", steps(0, 99, 1), 0
         )
-        self.main: tuple[Control, ...] = self.points, self.correlation, *self.thresholds.values()
-        self.advanced: tuple[Control, ...] = self.scale, self.patch, self.seed
+        self.invariant = Toggle(
+            "Invariant patches",
+            "Turn and resize each patch to its own orientation and scale before correlating, so "
+            "that rotated and zoomed pictures match.",
+        )
+        self.guided = Toggle(
+            "Guided matching",
+            "After the first fit, look for more matches where the geometry allows, and fit again.",
+            usual.guided,
+        )
+        self.main: tuple[Control, ...] = (
+            self.invariant,
+            self.points,
+            self.correlation,
+            *self.thresholds.values(),
+        )
+        self.advanced: tuple[Control, ...] = self.guided, self.scale, self.patch
 
     def settings(self) -> MatchSettings:
         return MatchSettings(
@@ -67,4 +92,29 @@ class MatchControls:
             model=self.model.value,
             threshold=self.thresholds[self.model.value].value,
             seed=self.seed.value,
+            invariant=self.invariant.value,
+            guided=self.guided.value,
         )
+
+
+class SourceControls:
+    def __init__(self) -> None:
+        self.camera = Choice("Camera", "Which camera to use.", {c.name: c for c in cameras()})
+        self.warped_side: Choice[int | None] = Choice(
+            "Warp",
+            "Replace one picture by a turned, zoomed or slanted copy of the other.",
+            {"Off": None, "Right from left": 1, "Left from right": 0},
+        )
+        self.rotation = Slider(
+            "Rotation", "How far the copy is turned, clockwise.", steps(-180, 180, 1), 10, "{}°"
+        )
+        self.zoom = Slider(
+            "Zoom", "How much the copy is enlarged.", steps(0.3, 3, 0.05), 1, "× {:.2f}"
+        )
+        self.slant = Slider(
+            "Perspective", "How far the copy swings away, like a door.", steps(-70, 70, 1), 0, "{}°"
+        )
+        self.sliders = self.rotation, self.zoom, self.slant
+
+    def warp(self) -> ChosenWarp:
+        return ChosenWarp(self.rotation.value, self.zoom.value, self.slant.value)
