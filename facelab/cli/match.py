@@ -75,6 +75,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _report(pair: "Pair") -> str:
     lines = [f"{len(pair.corners1)} and {len(pair.corners2)} Harris points", pair.summary()]
+    if added := int(pair.guided.sum()):
+        lines.append(f"Guided matching added {added} of the matches.")
+    lines += filter(None, (pair.fit.note, pair.advice))
+    if pair.advice and not pair.settings.invariant:
+        lines.append("--invariant turns on invariant matching.")
     if pair.fit.matrix is not None:
         fundamental = pair.fit.model == "fundamental"
         lines.append(
@@ -86,18 +91,21 @@ def _report(pair: "Pair") -> str:
 
 def _record(pair: "Pair") -> dict[str, object]:
     fit = pair.fit
-    columns = pair.xy1, pair.xy2, pair.matches.scores, fit.inliers
+    columns = pair.xy1, pair.xy2, pair.matches.scores, fit.inliers, pair.guided
     return {
         "model": fit.model,
         "matrix": None if fit.matrix is None else fit.matrix.tolist(),
         "reason": fit.reason,
+        "note": fit.note,
+        "degenerate": fit.degenerate,
+        "advice": pair.advice,
         "corners": [len(pair.corners1), len(pair.corners2)],
         "matches": len(pair.matches),
         "inliers": int(fit.inliers.sum()),
         "trials": fit.trials,
         "seconds": pair.seconds,
         "correspondences": [
-            {"xy1": xy1, "xy2": xy2, "score": score, "inlier": inlier}
-            for xy1, xy2, score, inlier in zip(*(each.tolist() for each in columns), strict=True)
+            dict(zip(("xy1", "xy2", "score", "inlier", "guided"), row, strict=True))
+            for row in zip(*(each.tolist() for each in columns), strict=True)
         ],
     }

@@ -33,6 +33,11 @@ class ScaleSpace:
             self.levels.append(resize_area(source, width, height))
         self.ratios: Floats = np.divide([level.shape for level in self.levels], grey.shape)[:, ::-1]
         """(levels, 2): a level's pixels to one of the picture's, along x and y."""
+        # A repeated last row and column give every pixel a neighbour to interpolate with.
+        padded = [np.pad(level, (0, 1), mode="edge").ravel() for level in self.levels]
+        self._pixels = np.concatenate(padded)
+        starts = np.cumsum([0, *map(len, padded[:-1])])
+        self._layouts = np.column_stack([starts, [level.shape for level in self.levels]])
 
     def to_picture(self, level: int, xy: Floats) -> Floats:
         return np.asarray((xy + 0.5) / self.ratios[level] - 0.5)
@@ -51,8 +56,8 @@ class ScaleSpace:
         maps[:, :, :2] = steps * ratios[:, :, None]
         maps[:, :, 2] = (xy + 0.5 - steps.sum(axis=2) * (size - 1) / 2) * ratios - 0.5
         patches = np.empty((len(xy), size, size), np.float32)
-        for level in np.unique(levels):
-            _sample(self.levels[level], np.flatnonzero(levels == level), maps, patches)
+        places = np.indices((size, size), np.float32).reshape(2, -1)
+        _sample(self._pixels, self._layouts[levels], maps, places, patches.reshape(-1, size * size))
         return patches
 
     def laplacians(self, xy: Floats, scales: Floats, samples_per_sigma: int = 2) -> Floats:
@@ -84,22 +89,32 @@ def _laplacian_of_gaussian(sigma: int) -> Floats:
 
 
 @kernel
-def _sample(grey: Image, chosen: Ints, maps: Floats, patches: Floats) -> None:
-    size, one, zero = patches.shape[1], uint64(1), np.float32(0)
-    last_row, last_column = uint64(grey.shape[0] - 1), uint64(grey.shape[1] - 1)
-    bottom, right = np.float32(last_row), np.float32(last_column)
-    for n in chosen:
-        x_step, y_step = maps[n, 0, 0], maps[n, 1, 0]
-        for row in range(uint64(size)):
-            x_start = maps[n, 0, 2] + maps[n, 0, 1] * np.float32(row)
-            y_start = maps[n, 1, 2] + maps[n, 1, 1] * np.float32(row)
-            for column in range(uint64(size)):
-                x, y = x_start + x_step * np.float32(column), y_start + y_step * np.float32(column)
-                x, y = min(x, right) if x > 0 else zero, min(y, bottom) if y > 0 else zero
-                x0, y0 = uint64(np.int32(x)), uint64(np.int32(y))
-                x1, y1 = min(x0 + one, last_column), min(y0 + one, last_row)
-                across, down = x - np.float32(np.int32(x)), y - np.float32(np.int32(y))
-                a, b = np.float32(grey[y0, x0]), np.float32(grey[y0, x1])
-                c, d = np.float32(grey[y1, x0]), np.float32(grey[y1, x1])
-                upper, lower = a + across * (b - a), c + across * (d - c)
-                patches[uint64(n), row, column] = upper + down * (lower - upper)
+def _sample(pixels: Image, layouts: Ints, maps: Floats, places: Floats, patches: Floats) -> None:
+    """Each patch's layout is its level's start, height and width. Only the fetching is scalar."""
+    count, zero = uint64(patches.shape[1]), np.float32(0)
+    indices = np.empty(count, np.uint32)
+    shares = np.empty((2, count), np.float32)
+    near = np.empty((2, count), np.uint16)
+    for n in range(len(patches)):
+        start, stride = uint64(layouts[n, 0]), np.int32(layouts[n, 2] + 1)
+        bottom, right = np.float32(layouts[n, 1] - 1), np.float32(layouts[n, 2] - 1)
+        xx, xy, x_start = maps[n, 0, 0], maps[n, 0, 1], maps[n, 0, 2]
+        yx, yy, y_start = maps[n, 1, 0], maps[n, 1, 1], maps[n, 1, 2]
+        for i in range(count):
+            x = x_start + xx * places[1, i] + xy * places[0, i]
+            y = y_start + yx * places[1, i] + yy * places[0, i]
+            x, y = x if x > zero else zero, y if y > zero else zero
+            x, y = x if x < right else right, y if y < bottom else bottom
+            column, row = np.int32(x), np.int32(y)
+            indices[i] = row * stride + column
+            shares[0, i], shares[1, i] = x - np.float32(column), y - np.float32(row)
+        for i in range(count):
+            above = start + indices[i]
+            below = above + uint64(stride)
+            near[0, i] = pixels[above] | pixels[above + uint64(1)] << 8
+            near[1, i] = pixels[below] | pixels[below + uint64(1)] << 8
+        for i in range(count):
+            a, b = np.float32(near[0, i] & 255), np.float32(near[0, i] >> 8)
+            c, d = np.float32(near[1, i] & 255), np.float32(near[1, i] >> 8)
+            upper, lower = a + shares[0, i] * (b - a), c + shares[0, i] * (d - c)
+            patches[n, i] = upper + shares[1, i] * (lower - upper)

@@ -11,7 +11,7 @@ _WEAK_SHARE = 0.3
 def advise(outcome: Outcome, settings: MatchSettings) -> str | None:
     """One sentence on the likely cause and the remedy. None for a well supported geometry."""
     found = outcome.fit.matrix is not None
-    if found and outcome.support >= min(_WEAK_SUPPORT, _WEAK_SHARE * outcome.tentative):
+    if found and outcome.support >= min(_WEAK_SUPPORT, _WEAK_SHARE * len(outcome.matches)):
         return None
     counts = [len(features.corners) for features in outcome.features]
     if min(counts) < _FEW_CORNERS:
@@ -20,7 +20,7 @@ def advise(outcome: Outcome, settings: MatchSettings) -> str | None:
         which = "first" if counts[0] <= counts[1] else "second"
         return f"The {which} picture has hardly any corners: try a sharper one, with more detail."
     if (
-        outcome.tentative < _FEW_CORNERS
+        len(outcome.matches) < _FEW_CORNERS
         and settings.min_correlation > MatchSettings.min_correlation
     ):
         return "Hardly any patches correlate as well as you ask: lower the least correlation."

@@ -19,7 +19,7 @@ from facelab.twoview.features import (
     plain_features,
     scaled_corners,
 )
-from facelab.twoview.guidance import guide, points_of
+from facelab.twoview.guidance import points_of
 from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.neighbours import agreeing_neighbours, one_for_each_place
 from facelab.twoview.ransac import Fit, fit_matches
@@ -61,11 +61,11 @@ class Outcome:
     features: BothFeatures
     matches: Matches
     fit: Fit
-    tentative: int
-    """How many of the matches were found without guidance. They come first."""
-    support: int
-    """The inliers of the first fit."""
     seconds: dict[str, float]
+
+    @property
+    def support(self) -> int:
+        return int(self.fit.inliers.sum())
 
 
 class Attempt(ABC, Generic[Found]):
@@ -75,20 +75,19 @@ class Attempt(ABC, Generic[Found]):
         self._corners = Remembered(self._detect)
         self._mutual = Remembered(self._correlate)
         self._selected = Remembered(Matches.at_least)
-        self._fitted = Remembered(self._fit_and_guide)
+        self._fitted = Remembered(self._fit)
 
     def match(self, working: Copies, settings: MatchSettings) -> Outcome:
         corners = self._corners(working, settings.max_points, settings.harris_scale)
         features, mutual = self._mutual(working, corners, settings.patch_size)
-        tentative = self._selected(mutual, settings.min_correlation)
-        options = settings.ransac_options()
-        matches, fit, support = self._fitted(features, tentative, options, settings.guided)
+        matches = self._selected(mutual, settings.min_correlation)
+        fit = self._fitted(features, matches, settings.ransac_options())
         seconds = {
             "corners": self._corners.seconds,
             "matches": self._mutual.seconds,
             "ransac": self._fitted.seconds,
         }
-        return Outcome(working, features, matches, fit, len(tentative), support, seconds)
+        return Outcome(working, features, matches, fit, seconds)
 
     @abstractmethod
     def _detect(self, working: Copies, count: int, scale: float) -> tuple[Found, ...]: ...
@@ -100,15 +99,6 @@ class Attempt(ABC, Generic[Found]):
 
     def _fit(self, features: BothFeatures, matches: Matches, options: RansacOptions) -> Fit:
         return fit_matches(*points_of(matches, *features), options)
-
-    def _fit_and_guide(
-        self, features: BothFeatures, matches: Matches, options: RansacOptions, guided: bool
-    ) -> tuple[Matches, Fit, int]:
-        fit = self._fit(features, matches, options)
-        support = int(fit.inliers.sum())
-        if guided:
-            matches, fit = guide(*features, matches, fit, options)
-        return matches, fit, support
 
 
 class PlainAttempt(Attempt[Corners]):

@@ -7,9 +7,11 @@ import numpy as np
 
 from facelab.arrays import Bools, Floats, Image, Ints
 from facelab.kernels import kernel
+from facelab.lanes import WIDTH, load, splat, store
 from facelab.threads import ordered_map
 
-_TERMS_PER_PASS = 4
+_ROWS_PER_PASS = 4
+_BLOCK = 2 * WIDTH
 _BAND_ROWS = 128
 _FLAT = 0.1  # a patch with a smaller norm than this correlates with nothing
 
@@ -55,7 +57,7 @@ def correlation_map(patch: Floats, grey: Image) -> Floats:
     from scipy.signal import fftconvolve
 
     size, pixels = len(patch), grey.astype(np.float64)
-    template = _unit_vectors(patch[None])[0, : patch.size].reshape(patch.shape).astype(np.float64)
+    template = _unit_vectors(patch[None])[0].reshape(patch.shape).astype(np.float64)
     padded = np.pad(pixels, (size // 2, (size - 1) // 2), mode="edge")
     products = fftconvolve(padded, (template - template.mean())[::-1, ::-1], mode="valid")
     mean, square = (uniform_filter(each, size, mode="nearest") for each in (pixels, pixels**2))
@@ -76,16 +78,18 @@ def mutual_best(
     """
     if len(patches1) == 0 or len(patches2) == 0:
         return Matches(np.empty((0, 2), np.intp), np.empty(0, np.float32))
-    rows, columns = _unit_vectors(patches1), np.ascontiguousarray(_unit_vectors(patches2).T)
+    rows, columns = _unit_vectors(patches1, _ROWS_PER_PASS), _unit_vectors(patches2, _BLOCK)
+    blocks = np.ascontiguousarray(columns.reshape(-1, _BLOCK, columns.shape[1]).swapaxes(1, 2))
 
     def best_in_band(top: int) -> tuple[Ints, Floats, Floats, Floats]:
         band = rows[top : top + _BAND_ROWS]
-        table = np.zeros((len(band), len(patches2)), np.float32)
-        _add_products(band, columns, table)
+        padded = np.empty((len(band), len(columns)), np.float32)
+        _multiply(band, blocks, padded)
+        table = padded[: len(patches1) - top, : len(patches2)]
         if allowed:
             table = np.where(allowed(slice(top, top + _BAND_ROWS)), table, np.float32(-1))
         column_best, partners = table.max(axis=0), table.argmax(axis=1)
-        chosen = np.arange(len(band)), partners
+        chosen = np.arange(len(table)), partners
         best = table[chosen]
         table[chosen] = -1
         return partners, best, table.max(axis=1), column_best[None]
@@ -100,24 +104,36 @@ def mutual_best(
     return Matches(np.column_stack([mutual, partners[mutual]]), best[mutual].clip(-1, 1))
 
 
-def _unit_vectors(patches: Floats) -> Floats:
-    """Rows whose dot products are correlations, padded with zeros to whole passes."""
+def _unit_vectors(patches: Floats, multiple: int = 1) -> Floats:
+    """Rows whose dot products are correlations, and rows of zeros up to a `multiple`."""
     values = patches.reshape(len(patches), -1)
-    length = values.shape[1]
-    vectors = np.zeros((len(values), length + -length % _TERMS_PER_PASS), np.float32)
-    vectors[:, :length] = values - values.mean(axis=1, keepdims=True)
+    count, length = values.shape
+    vectors = np.zeros((count + -count % multiple, length), np.float32)
+    vectors[:count] = values - values.mean(axis=1, keepdims=True)
     vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), _FLAT)[:, None]
     return vectors
 
 
 @kernel
-def _add_products(rows: Floats, columns: Floats, table: Floats) -> None:
-    """table += rows @ columns. BLAS would start threads of its own, beyond `set_threads`."""
-    for group in range(len(columns) // _TERMS_PER_PASS):
-        k = group * _TERMS_PER_PASS
-        for i in range(len(rows)):
-            a, b, c, d = rows[i, k], rows[i, k + 1], rows[i, k + 2], rows[i, k + 3]
-            for j in range(table.shape[1]):
-                table[i, j] += (a * columns[k, j] + b * columns[k + 1, j]) + (
-                    c * columns[k + 2, j] + d * columns[k + 3, j]
-                )
+def _multiply(rows: Floats, blocks: Floats, table: Floats) -> None:
+    """table = rows @ the blocks side by side, with the running totals in registers.
+
+    BLAS would start threads of its own, beyond `set_threads`.
+    """
+    length, stride = rows.shape[1], table.shape[1]
+    for block in range(len(blocks)):
+        start = block * length * _BLOCK
+        for group in range(len(rows) // _ROWS_PER_PASS):
+            i = group * _ROWS_PER_PASS
+            a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = splat(np.float32(0))
+            for k in range(length):
+                left = load(blocks, start, k * _BLOCK)
+                right = load(blocks, start + WIDTH, k * _BLOCK)
+                a, b, c, d = rows[i, k], rows[i + 1, k], rows[i + 2, k], rows[i + 3, k]
+                a0, a1, b0, b1 = a0 + a * left, a1 + a * right, b0 + b * left, b1 + b * right
+                c0, c1, d0, d1 = c0 + c * left, c1 + c * right, d0 + d * left, d1 + d * right
+            at = i * stride + block * _BLOCK
+            for first, second in ((a0, a1), (b0, b1), (c0, c1), (d0, d1)):
+                store(table, at, first)
+                store(table, at + WIDTH, second)
+                at += stride

@@ -68,12 +68,15 @@ def _allowed_matches(
 
 def _near_line(fundamental: Floats, xy1: Floats, xy2: Floats, reach: float) -> Bools:
     """(n1, n2): whether the Sampson distance is under `reach`."""
-    a, b, c = (xy1 @ fundamental[:, :2].T + fundamental[:, 2]).T[:, :, None]
-    slopes = np.square(xy2 @ fundamental[:2, :2] + fundamental[2, :2]).sum(axis=1)
-    errors = a * xy2[:, 0] + b * xy2[:, 1] + c
-    return np.asarray(errors * errors < reach**2 * (a * a + b * b) + reach**2 * slopes)
+    lines2, lines1 = xy1 @ fundamental[:, :2].T + fundamental[:, 2], xy2 @ fundamental[:2]
+    a, b, c = (lines2 / reach).T[:, :, None].astype(np.float32)
+    x, y = xy2.T.astype(np.float32, "C")
+    slopes1 = np.square(lines1 + fundamental[2])[:, :2].sum(axis=1, dtype=np.float32)
+    slopes2 = np.square(lines2[:, :2]).sum(axis=1, dtype=np.float32, keepdims=True)
+    return np.asarray(np.square(a * x + b * y + c) < slopes1 + slopes2)
 
 
 def _near_point(homography: Floats, xy1: Floats, xy2: Floats, reach: float) -> Bools:
-    x, y = transfer(homography, xy1).T[:, :, None]
-    return np.asarray(np.square(x - xy2[:, 0]) + np.square(y - xy2[:, 1]) < reach**2)
+    x, y = transfer(homography, xy1).clip(-1e9, 1e9).T[:, :, None].astype(np.float32)
+    x2, y2 = xy2.T.astype(np.float32, "C")
+    return np.asarray(np.square(x - x2) + np.square(y - y2) < reach**2)

@@ -23,12 +23,12 @@ from facelab.twoview.attempts import (
 )
 from facelab.twoview.correlation import Matches, correlation_map, cut_patches
 from facelab.twoview.estimators import ESTIMATORS
-from facelab.twoview.guidance import points_of
+from facelab.twoview.guidance import guide, points_of
 from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.ransac import Fit
 from facelab.twoview.working import WorkingCopy, ways_to_reduce
 
-_AMPLE_SUPPORT = 80  # inliers, with which invariant matching tries no harder
+_AMPLE_SUPPORT = 50  # inliers, with which invariant matching tries no harder
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
@@ -122,10 +122,14 @@ class Matcher:
             InvariantAttempt(4, slanted=True),
             InvariantAttempt(6),
         )
+        self._guided = Remembered(guide)
 
     def match(self, settings: MatchSettings) -> Pair:
         best = self._best_outcome(settings)
-        fit = best.fit
+        matches, fit, seconds = best.matches, best.fit, dict(best.seconds)
+        if settings.guided:
+            matches, fit = self._guided(*best.features, matches, fit, settings.ransac_options())
+            seconds["ransac"] += self._guided.seconds
         if fit.matrix is not None:
             maps = (copy.from_original for copy in best.working)
             fit = replace(fit, matrix=ESTIMATORS[fit.model].pull_back(fit.matrix, *maps))
@@ -137,11 +141,11 @@ class Matcher:
             settings,
             first,
             second,
-            best.matches,
+            matches,
             fit,
-            guided=np.arange(len(best.matches)) >= best.tentative,
+            guided=np.arange(len(matches)) >= len(best.matches),
             advice=advise(best, settings),
-            seconds=best.seconds,
+            seconds=seconds,
             working=best.working,
             features=best.features,
         )
@@ -166,7 +170,8 @@ class Matcher:
         outcomes = []
         for attempt in self._invariant:
             outcomes.append(attempt.match(self._each_reduced(settings.working_size), settings))
-            if outcomes[-1].support >= _AMPLE_SUPPORT:
+            # A note tells of a dominant plane, off which more points may yet be found.
+            if outcomes[-1].support >= _AMPLE_SUPPORT * (2 if outcomes[-1].fit.note else 1):
                 break
         best = max(outcomes, key=lambda outcome: outcome.support)
         spent = {step: sum(each.seconds[step] for each in outcomes) for step in best.seconds}

@@ -91,7 +91,7 @@ def test_a_matcher_redoes_only_what_a_setting_affects(stereo, change, redone):
     before = matcher.match(MatchSettings())
     after = matcher.match(replace(before.settings, **change))
     assert {
-        step for step, time in after.seconds.items() if time is not before.seconds[step]
+        step for step, time in after.seconds.items() if time != before.seconds[step]
     } == redone
     assert np.array_equal(after.fit.matrix, match_images(*stereo, **change).fit.matrix)
 
