@@ -176,6 +176,15 @@ class Parallax(Fundamental):
         solvers.plane_and_parallax(self._points, samples, self._plane, models)
         return models, np.arange(len(samples))
 
+    def even_chance(self) -> float:
+        """How often a match is an inlier if it leaves the plane in a random direction.
+
+        One that is only a little off, as noise puts it, agrees with many epipoles.
+        """
+        squares = Homography(self.matches, self.threshold).judge(self._plane).squares
+        angles = np.arcsin(np.sqrt(2 / np.fmax(squares, 2)))
+        return max(super().even_chance(), float(angles.mean()) * 2 / math.pi)
+
 
 ESTIMATORS: dict[str, type[Fundamental] | type[Homography]] = {
     "fundamental": Fundamental,

@@ -16,6 +16,10 @@ from facelab.twoview.settings import RansacOptions
 _TOLERANCE = 2.5  # in thresholds
 _DOMINANT_SHARE = 0.6
 _WORTH_TELLING = 0.8
+_LEAST_OFF_PLANE = 5  # repeated structure lets a few false matches slip the same way
+# How far off the plane, in tolerances, and how near the epipolar line, in thresholds. The second
+# look suits precise matches with little parallax, and the third a few far from a noisy plane.
+_LOOKS = (1, 1), (0.4, 0.4), (3, 1)
 _FOCAL_LENGTHS = np.geomspace(2, 30, 32)  # normalised: the matches span about 4
 _PLANE_SEARCH = RansacOptions(max_trials=48)
 _EPIPOLE_SEARCH = RansacOptions(max_trials=200)
@@ -57,20 +61,27 @@ class Plane:
         if on_plane < _WORTH_TELLING * best.support:
             return None, False
         share = f"{on_plane} of the {best.support} inliers"
-        parallax = self._parallax(estimator)
-        if parallax and beats_chance(parallax, parallax.judge(best.model)):
-            rest = best.support - on_plane
+        rest = best.support - on_plane
+        if rest >= _LEAST_OFF_PLANE and self._shows_parallax(estimator, best):
             return f"One plane holds {share}. F was recovered from the {rest} off it.", False
         return (
             f"{self._cause()}: one homography explains {share}, and the rest could be chance."
             " F is not determined, and this is one of many that fit. Use a homography."
         ), True
 
-    def _parallax(self, estimator: TwoViewEstimator) -> Parallax | None:
-        if estimator.count - self.found.support <= Parallax.sample_size:
+    def _shows_parallax(self, estimator: TwoViewEstimator, best: Candidate) -> bool:
+        """Whether more matches off the plane agree with the F `best` than would by chance."""
+        looks = (self._parallax(estimator, *look) for look in _LOOKS)
+        return any(each and beats_chance(each, each.judge(best.model)) for each in looks)
+
+    def _parallax(
+        self, estimator: TwoViewEstimator, distance: float = 1, tightness: float = 1
+    ) -> Parallax | None:
+        """The matches more than `distance` tolerances off the plane, if there are enough."""
+        off_plane = estimator.matches.among(self.found.squares > distance**2)
+        if off_plane.points.shape[1] <= Parallax.sample_size:
             return None
-        off_plane = estimator.matches.among(~self.found.inliers)
-        return Parallax(off_plane, estimator.threshold, self.found.model)
+        return Parallax(off_plane, tightness * estimator.threshold, self.found.model)
 
     def _cause(self) -> str:
         matches = self.estimator.matches

@@ -112,6 +112,11 @@ def test_an_undetermined_f_is_flagged_and_still_fits(seed, layout, cause):
     assert fundamental_error(fit.matrix, *truth) < 0.25
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_is_not_taken_for_parallax(seed):
+    assert ransac(*spoil(seed, scene(seed, 500, on_plane=500), 100, noise=0.8)).degenerate
+
+
 @given(seeds, models)
 def test_a_well_posed_scene_needs_no_note(seed, model):
     fit = ransac(*spoil(seed, scene_for(model, seed, 100), 40), model)
@@ -221,3 +226,8 @@ def test_kusvod2_seldom_fails(data):
         matches, truth = (read_matches(folder / name) for name in ("matches.csv", "truth.csv"))
         errors += [fundamental_error(ransac(*matches, seed=s).matrix, *truth) for s in range(40)]
     assert np.mean(np.array(errors) >= 2) <= 0.05
+
+
+def test_the_slight_parallax_of_a_corridor_determines_f(data):
+    matches = read_matches(data / "pairs/fundamental/kusvod2_corr/matches.csv")
+    assert not any(ransac(*matches, seed=seed).degenerate for seed in range(10))
