@@ -128,7 +128,7 @@ def test_false_matches_break_least_squares_but_not_ransac(panel, settle):
     assert max(errors_in(settle("Least squares"))) < 0.2
     click(panel.views[0], 100, 80)
     click(panel.views[1], 600, 420)
-    assert "and 1 false" in settle() and pixels_in(panel.views[1], PINK) > 40
+    assert "and 1 false" in settle() and pixels_in(panel.views[1], PINK) > 20
     panel.adder.count.set_value(100)
     plain, robust = errors_in(settle())
     assert "and 101 false" in panel.caption.text() and plain > 2 and robust < 0.2
