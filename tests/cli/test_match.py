@@ -68,3 +68,16 @@ def test_the_figure_never_overwrites_an_input(capsys, tmp_path):
     assert match(LEFT, copy, "--figure", copy) == 2
     assert "is an input" in capsys.readouterr().err
     assert copy.read_bytes() == RIGHT.read_bytes()
+
+
+def test_a_turned_picture_gets_advice_that_works(capsys, tmp_path):
+    turned = tmp_path / "turned.png"
+    save_image(turned, np.rot90(load_image(LEFT)).copy())
+    assert match(LEFT, turned) == 0
+    assert "--invariant" in capsys.readouterr().out
+    assert match(LEFT, turned, "--invariant", "--no-guided", "--json") == 0
+    record = json.loads(capsys.readouterr().out)
+    assert record["inliers"] > 100 and record["degenerate"] and record["advice"] is None
+    assert not any(each["guided"] for each in record["correspondences"])
+    assert match(LEFT, turned, "--invariant") == 0
+    assert record["note"] in capsys.readouterr().out
