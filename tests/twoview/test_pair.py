@@ -90,9 +90,7 @@ def test_a_matcher_redoes_only_what_a_setting_affects(stereo, change, redone):
     matcher = Matcher(*stereo)
     before = matcher.match(MatchSettings())
     after = matcher.match(replace(before.settings, **change))
-    assert {
-        step for step, time in after.seconds.items() if time != before.seconds[step]
-    } == redone
+    assert {step for step, time in after.seconds.items() if time != before.seconds[step]} == redone
     assert np.array_equal(after.fit.matrix, match_images(*stereo, **change).fit.matrix)
 
 
