@@ -1,0 +1,1 @@
+"""Bottom-up attention: the saliency map and its fixations."""
