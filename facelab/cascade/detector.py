@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facelab.arrays import Floats, Image, Ints
+from facelab.arrays import Bools, Floats, Image, Ints
 from facelab.cascade.model import Cascade
 from facelab.cascade.scan import Band, Level, Task, plan_scan, run_scan
 from facelab.errors import InputError
@@ -98,14 +98,18 @@ class Detector(ABC):
         grey = to_grey(image)
         return self.merge(*accepted_windows(self.scan(grey, search)), grey, search)
 
-    def scan(self, grey: Image, search: Search) -> Iterator[Band]:
-        """Every window's fate, smallest windows first."""
+    def scan(self, grey: Image, search: Search, gate: Bools | None = None) -> Iterator[Band]:
+        """Every window's fate, smallest windows first. `run_scan` says what a gate does."""
         if max(grey.shape) > MAX_SIDE:
             raise InputError(f"a picture's sides may be at most {MAX_SIDE:,} pixels")
-        return run_scan(self.cascade, _plan(self, grey.shape, search, thread_count()), grey)
+        if gate is not None and (gate.ndim != 2 or not gate.size):
+            raise InputError(f"a gate must be a mask of shape (h, w), not {gate.shape}")
+        return run_scan(self.cascade, _plan(self, grey.shape, search, thread_count()), grey, gate)
 
-    def merge(self, windows: Ints, margins: Floats, grey: Image, search: Search) -> Detections:
-        """Turn the windows that the scan accepted into detections."""
+    def merge(
+        self, windows: Ints, margins: Floats, grey: Image, search: Search, gate: Bools | None = None
+    ) -> Detections:
+        """Turn the windows that the scan accepted into detections. `gate` is the scan's."""
         if len(windows) == 0:
             return Detections()
         return ranked(*self._group(windows, margins, search), grey.shape, search)[0]

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facelab.arrays import Floats, Image
+from facelab.cascade.detector import accepted_windows
 from facelab.cascade.model import Cascade
 from facelab.cascade.program import packed, plane_for, program_for
 from facelab.cascade.resample import SLACK, Halvings
+from facelab.cascade.scan import GATED
 from facelab.cascade.scan_kernel import SKIPPED, trace_window
 from facelab.cascade.survey import Survey, Window
-from facelab.cascade.verified_detector import VerifiedDetector, second_look
+from facelab.cascade.verified_detector import VerifiedDetector, second_look, support
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +74,11 @@ def nearest_window(survey: Survey, box: Sequence[float]) -> Window | None:
 def verdict(survey: Survey, window: Window, path: Trace) -> str:
     """What became of the window, and why, in plain words."""
     stages, passed = len(path.scores), path.stages_passed
+    outcome = f"pass {passed} of {stages} stages" if path.has_contrast else "be too flat"
     if window.level not in survey.depths:
-        outcome = f"pass {passed} of {stages} stages" if path.has_contrast else "be too flat"
         return f"Never examined: its size is outside the search. It would {outcome}."
+    if survey.depths[window.level][window.row, window.column] == GATED:
+        return f"Never examined: the gate hid it. It would {outcome}."
     if not path.has_contrast:
         return (
             f"Too flat to be examined: its grey levels vary by {path.deviation:.1f}, and this "
@@ -93,6 +97,7 @@ def verdict(survey: Survey, window: Window, path: Trace) -> str:
         return f"All {stages} stages said yes, and the window lies in a detection."
     if isinstance(detector := survey.detector, VerifiedDetector):
         (score,) = second_look(detector.views[0], Halvings(survey.grey), window.box[None])
+        score += support(window.box[None], *accepted_windows(survey.bands), survey.search)[0]
         needed = survey.search.min_score
         if score < needed:
             return (

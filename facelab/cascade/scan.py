@@ -10,13 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facelab import lanes
-from facelab.arrays import Floats, Image, Ints
+from facelab.arrays import Bools, Floats, Image, Ints
 from facelab.cascade.model import Cascade
 from facelab.cascade.program import packed, plane_for, program_for
 from facelab.cascade.resample import Halvings, resampled
-from facelab.cascade.scan_kernel import BAND, scan_bands
+from facelab.cascade.scan_kernel import BAND, SKIPPED, scan_bands
+from facelab.kernels import kernel
 from facelab.threads import ordered_map
 
+GATED = SKIPPED - 1
+"""The depth of a window that a gate kept from the cascade."""
+
+_STRIP = 12  # rows of windows that a gate opens together, since they share most of their pixels
 _BAND_HEIGHT = 256  # pixel rows: bounds the table's memory, and shares a level among threads
 _TASK_WINDOWS = 15_000, 200_000  # at least and at most
 
@@ -61,7 +66,7 @@ class Band(NamedTuple):
     level: Level
     source: Image
     first_row: int
-    depths: Ints  # (rows, columns): the stages each window passed, or FLAT or SKIPPED
+    depths: Ints  # (rows, columns): the stages each window passed, or FLAT, SKIPPED or GATED
     rows: Ints  # of the accepted windows, in the level's grid
     columns: Ints
     margins: Floats  # of the accepted windows: how far the last sum cleared its threshold
@@ -133,12 +138,20 @@ class _Workspace(threading.local):
 _workspace = _Workspace()
 
 
-def run_scan(cascade: Cascade, plan: Sequence[Task], grey: Image) -> Generator[Band, None, None]:
-    """Judge every window. The bands come in the same order for any number of threads."""
+def run_scan(
+    cascade: Cascade, plan: Sequence[Task], grey: Image, gate: Bools | None = None
+) -> Generator[Band, None, None]:
+    """Judge every window. The bands come in the same order for any number of threads.
+
+    `gate` is a mask of any size, stretched over the picture. With one, only windows centred on it
+    are judged, with those above and below them in a strip, and only their pixels are resampled.
+    """
     threshold, halvings = packed(cascade).stages["threshold"][-1], Halvings(grey)
 
     def scan(job: tuple[Task, Image]) -> tuple[Task, Image, Ints, Ints, Floats]:
         task, source = job
+        if gate is not None:
+            return _scan_gated(cascade, task, source, gate)
         depths, jumps = np.empty(task.size, np.int16), task.places[0][0].jumps
         table = _workspace.table(task.table_size)
         return (
@@ -160,3 +173,54 @@ def run_scan(cascade: Cascade, plan: Sequence[Task], grey: Image) -> Generator[B
                 margins = sums[own] - threshold
             grid = depths[start:end].reshape(height, pitch)[:, :width]
             yield Band(level, source, first_row, grid, rows, columns, margins)
+
+
+def _scan_gated(
+    cascade: Cascade, task: Task, source: Image, gate: Bools
+) -> tuple[Task, Image, Ints, Ints, Floats]:
+    level, bands = task.places[0][0], task.bands.copy()
+    bands["pitch"] += lanes.WIDTH  # the kernel writes whole vectors, from wherever a part starts
+    sizes = bands["rows"] * bands["pitch"]
+    bands["start"] = sizes.cumsum() - sizes
+    depths, hidden = np.empty(sizes.sum(), np.int16), np.ones(sizes.sum(), np.bool_)
+    mask = np.ascontiguousarray(gate, np.bool_)
+    parts = _open_parts(bands, level.step, cascade.width, cascade.height, mask, hidden)
+    table = _workspace.table(task.table_size)
+    accepted, sums = scan_bands(source, parts, task.program, level.jumps, table, depths)
+    depths[hidden] = GATED
+    order = accepted.argsort()
+    return task._replace(bands=bands), source, depths, accepted[order], sums[order]
+
+
+@kernel
+def _open_parts(bands: Any, step: int, width: int, height: int, gate: Bools, hidden: Bools) -> Any:
+    """The rectangles of windows that the gate lets through, as bands. Clears them in `hidden`."""
+    most = 0
+    for band in bands:
+        most += (band.rows // _STRIP + 1) * min(band.columns, gate.shape[1])
+    parts, count = np.empty(most, bands.dtype), 0
+    down, across = gate.shape
+    for band in bands:
+        for row in range(0, band.rows, _STRIP):
+            rows, lit = min(_STRIP, band.rows - row), np.zeros(across, np.bool_)
+            for each in range(row, row + rows):
+                y = int((band.top + each * step + height / 2) * down / band.level_height)
+                for x in range(across):
+                    lit[x] |= gate[min(max(y, 0), down - 1), x]
+            first = 0
+            for end in range(band.columns + 1):
+                x = int((band.left + end * step + width / 2) * across / band.level_width)
+                if end < band.columns and lit[min(max(x, 0), across - 1)]:
+                    continue
+                if end > first:
+                    parts[count] = band
+                    part, count = parts[count], count + 1
+                    part.left, part.top = band.left + first * step, band.top + row * step
+                    part.rows, part.columns = rows, end - first
+                    part.width = (part.columns - 1) * step + width
+                    part.height = (rows - 1) * step + height
+                    part.start = band.start + row * band.pitch + first
+                    for at in range(part.start, part.start + rows * band.pitch, band.pitch):
+                        hidden[at : at + part.columns] = False
+                first = end + 1
+    return parts[:count]

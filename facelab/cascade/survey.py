@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facelab.arrays import Image, Ints
+from facelab.arrays import Bools, Image, Ints
 from facelab.cascade.detector import Detections, Detector, Search, accepted_windows
+from facelab.cascade.grouping import claims
 from facelab.cascade.resample import Halvings
-from facelab.cascade.scan import Band, Level
-from facelab.cascade.scan_kernel import SKIPPED
+from facelab.cascade.scan import GATED, Band, Level
 from facelab.kernels import kernel
+from facelab.streams import finish
 
 _MAP_SIDE = 400  # cells along an attention map's longer side, at most
 
@@ -37,6 +38,12 @@ class Funnel(NamedTuple):
     mean_features: float  # weak classifiers that an examined window needs before its answer
 
 
+class GateCost(NamedTuple):
+    saved: float  # the share of the windows that were not computed
+    lost: Ints  # the boxes that only the ungated scan found
+    detections: int  # of the ungated scan
+
+
 @dataclass(frozen=True, eq=False)
 class Survey:
     detector: Detector
@@ -46,6 +53,11 @@ class Survey:
     windows: Ints  # accepted by every stage, before merging
     detections: Detections
     seconds: float
+    gated: bool = False
+
+    @cached_property
+    def _ungated(self) -> "Survey":
+        return finish(survey(self.detector, self.grey, self.search))
 
     @cached_property
     def depths(self) -> dict[Level, Ints]:
@@ -70,13 +82,21 @@ class Survey:
     def window_count(self) -> int:
         return sum(band.depths.size for band in self.bands)
 
+    def gate_cost(self, ungated: Detections) -> GateCost:
+        """This scan against one of the same picture with no gate."""
+        gated = sum(int(np.count_nonzero(band.depths == GATED)) for band in self.bands)
+        kept, boxes = len(self.detections), np.vstack([self.detections.boxes, ungated.boxes])
+        leaders = claims(boxes, np.repeat([1.0, 0.0], (kept, len(ungated))))[0]
+        lost = ungated.boxes[leaders[kept:] >= kept]
+        return GateCost(gated / max(1, self.window_count), lost, len(ungated))
+
     @cached_property
     def funnel(self) -> Funnel:
         stages = self.detector.cascade.stages
-        counts = np.zeros(len(stages) + 1 - SKIPPED, np.int64)
+        counts = np.zeros(len(stages) + 1 - GATED, np.int64)
         for depths in self.depths.values():
             _tally(depths.ravel(), counts)
-        alive = np.cumsum(counts[: -SKIPPED - 1 : -1])[::-1]
+        alive = np.cumsum(counts[: -GATED - 1 : -1])[::-1]
         features = sum(int(n) * len(stage.trees) for n, stage in zip(alive, stages, strict=False))
         return Funnel(self.window_count, alive, features / max(1, int(alive[0])))
 
@@ -118,7 +138,12 @@ class Survey:
         return canvas
 
     def deepest_near(self, x: float, y: float) -> Window | None:
-        """Among the windows centred close to a point, the one that passed most stages."""
+        """Among the windows centred close to a point, the one that passed most stages.
+
+        Behind a gate it is the one that would have, since that explains a lost face.
+        """
+        if self.gated:
+            return self._ungated.deepest_near(x, y)
         best, best_rank = None, (-math.inf, 0.0)
         for level, depths in self.depths.items():
             row, column = level.grid_position(x, y)
@@ -134,17 +159,20 @@ class Survey:
         return best
 
 
-def survey(detector: Detector, grey: Image, search: Search) -> Generator[float, None, Survey]:
+def survey(
+    detector: Detector, grey: Image, search: Search, gate: Bools | None = None
+) -> Generator[float, None, Survey]:
     """Detect as `Detector.find` does, yielding the share of the work that is done."""
     total = sum(level.rows * level.columns for level in detector.levels(grey.shape, search))
     start, done, bands = time.perf_counter(), 0, []
-    for band in detector.scan(grey, search):
+    for band in detector.scan(grey, search, gate):
         bands.append(band)
         done += band.depths.size
         yield done / total
     windows, margins = accepted_windows(bands)
-    found = detector.merge(windows, margins, grey, search)
-    return Survey(detector, search, grey, tuple(bands), windows, found, time.perf_counter() - start)
+    found = detector.merge(windows, margins, grey, search, gate)
+    seconds = time.perf_counter() - start
+    return Survey(detector, search, grey, tuple(bands), windows, found, seconds, gate is not None)
 
 
 def _cell_edges(level: Level, axis: int, cells_per_pixel: float) -> Ints:
@@ -158,7 +186,7 @@ def _cell_edges(level: Level, axis: int, cells_per_pixel: float) -> Ints:
 @kernel
 def _tally(depths: Ints, counts: Ints) -> None:
     for depth in depths:
-        counts[depth - SKIPPED] += 1
+        counts[depth - GATED] += 1
 
 
 @kernel
@@ -169,6 +197,8 @@ def _paint(depths: Ints, count: int, rows: Ints, columns: Ints, canvas: Ints) ->
         for x in range(width):
             line[x] = -1
         for column in range(min(depths.shape[1], count - row * depths.shape[1])):
+            if depths[row, column] == GATED:
+                continue
             first = min(columns[column], width - 1)
             for x in range(first, min(max(columns[column + 1], first + 1), width)):
                 line[x] = max(line[x], depths[row, column], 0)
