@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
+from facelab.attention.stimuli import Display, odd_colour, odd_orientation
 from facelab.cascade.survey import Survey
 from facelab.faces.attributes import Attribute
 from facelab.gui.detect.models import Model, Question, installed_models
@@ -16,6 +17,7 @@ from facelab.media.video import cameras
 class DetectControls:
     def __init__(self) -> None:
         models = {model.name: model for model in installed_models()}
+        self.own_attribute: Attribute | None = None
         self.camera = Choice(
             "Camera", "Which camera to use.", {c.name: c for c in cameras()}, named=False
         )
@@ -76,6 +78,23 @@ class DetectControls:
             getattr(self, name): Question(name) for name in ("smile", "glasses", "gender")
         }
         self.loop = Toggle("Loop videos", "Start a video again when it ends.")
+        self.stimulus: Choice[Callable[[], Display] | None] = Choice(
+            "Stimulus",
+            "Look at the picture, or at a field of bars in which one is odd.",
+            {"The picture": None, "Odd colour": odd_colour, "Odd orientation": odd_orientation},
+        )
+        self.gate = Toggle(
+            "Gate the scan",
+            "Scan only the most salient places, in every view. That saves windows and can lose "
+            "faces, so it does not act while faces are blurred or pixelated.",
+        )
+        self.share = Slider(
+            "Share kept",
+            "How much of the picture, most salient first, the gate lets the cascade see.",
+            steps(0.05, 1, 0.05),
+            0.3,
+            "{:.0%}",
+        )
         self.search: tuple[Control, ...] = self.sensitivity, self.min_size, self.scale_factor
         self.advanced: tuple[Control, ...] = self.max_size, self.loop
         self.remembered = (
@@ -94,6 +113,7 @@ class DetectControls:
         self.model.set_value(model)
 
     def add_attribute(self, attribute: Attribute) -> None:
+        self.own_attribute = attribute
         self._questions[self.own] = Question(attribute)
         name = self.own.fontMetrics().elidedText(attribute.name, Qt.TextElideMode.ElideRight, 150)
         self.own.box.setText(f"Mine: {name.replace('&', '&&')}")
@@ -103,7 +123,7 @@ class DetectControls:
             self.model.move_to(0)
         self.own.changed.emit()
 
-    def request(self, study: Callable[[Survey], Any]) -> Request:
+    def request(self, study: Callable[[Survey], Any], shows_saliency: bool) -> Request:
         return Request(
             models=tuple(filter(None, (self.model.value, self.rival.value))),
             scale_factor=self.scale_factor.value,
@@ -115,4 +135,7 @@ class DetectControls:
             features=self.features.value,
             attributes=tuple(each for toggle, each in self._questions.items() if toggle.value),
             study=study,
+            shows_saliency=shows_saliency,
+            stimulus=self.stimulus.value if shows_saliency else None,
+            share_kept=self.share.value if self.gate.value else None,
         )

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from facelab.cascade.survey import Survey
 from facelab.faces.attributes import Attribute
 from facelab.faces.marking import MISS_WARNING
 from facelab.gui import dialogs
+from facelab.gui.detect import keeping
 from facelab.gui.detect.batch_dialog import MEDIA_KINDS, BatchDialog
 from facelab.gui.detect.controls import DetectControls
 from facelab.gui.detect.feed import Feed
@@ -26,6 +27,7 @@ from facelab.gui.detect.lenses.funnel import WindowsLens
 from facelab.gui.detect.lenses.integral import IntegralLens
 from facelab.gui.detect.lenses.lens import Lens, counted, draw_tracks
 from facelab.gui.detect.lenses.locators import LocatorLens
+from facelab.gui.detect.lenses.saliency import SaliencyLens
 from facelab.gui.detect.lenses.slow_scan import SlowScanLens
 from facelab.gui.detect.lenses.why import WhyLens
 from facelab.gui.detect.models import Model, model_or_attribute
@@ -73,11 +75,12 @@ class DetectPanel(Panel):
         theme.changed.connect(self._ask_again)
 
     def _build_stage(self) -> None:
-        self.why = WhyLens()
+        self.why, self.saliency = WhyLens(), SaliencyLens(self.controls)
         self.lenses = (
             Lens(),
             WindowsLens(),
             AttentionLens(),
+            self.saliency,
             self.why,
             SlowScanLens(),
             IntegralLens(),
@@ -145,6 +148,9 @@ class DetectPanel(Panel):
             controls.rival,
             controls.gender,
             controls.own,
+            controls.stimulus,
+            controls.gate,
+            controls.share,
         ):
             control.changed.connect(self._ask_again)
         self._ask_again()
@@ -191,6 +197,24 @@ class DetectPanel(Panel):
         else:
             self.controls.add_attribute(model)
 
+    def inputs(self) -> dict[str, Any]:
+        return keeping.inputs_of(self)
+
+    def restore(self, inputs: Mapping[str, Any]) -> None:
+        keeping.restore(self, inputs)
+
+    def facts(self) -> dict[str, str]:
+        return keeping.facts_of(self)
+
+    def input_files(self) -> list[Path]:
+        source = self.feed.latest and self.feed.latest.origin.source
+        return [source] if isinstance(source, Path) else []
+
+    @property
+    def busy(self) -> bool:
+        """A video that plays is never done, and so never counts as work in hand."""
+        return super().busy and not (self.source.live and self.result is not None)
+
     def _begin_opening(self, activity: str) -> None:
         if self.feed.latest:
             self.banner.hide()
@@ -222,7 +246,10 @@ class DetectPanel(Panel):
             self.why.click(point)
 
     def _ask_again(self) -> None:
-        self._request = self.controls.request(partial(_studied, self.lens, self.lens.study()))
+        study = partial(_studied, self.lens, self.lens.study())
+        self._request = self.controls.request(study, shows_saliency=self.lens is self.saliency)
+        self.controls.gate.setEnabled(self._request.hiding_style is None)
+        self.controls.share.setEnabled(self._request.gate_share is not None)
         self.miss_warning.setVisible(self._request.hiding_style is not None)
         if self.feed.latest:
             self._analyse()
@@ -268,7 +295,9 @@ class DetectPanel(Panel):
         if not (result := self.result):
             return
         on_air = "● Camera on  " * self.source.camera_on + "● Recording  " * self.saving.recording
-        self.view.badge = on_air + result.shot.origin.name
+        on_air += "Scan gated by saliency  " * bool(result.request.gate_share)
+        name = "Generated bars" if result.request.stimulus else result.shot.origin.name
+        self.view.badge = on_air + name
         if len(result.findings) > 1:
             for view, finding in zip((self.view, self.rival_view), result.findings, strict=True):
                 found = counted(len(finding.survey.detections), "detection")

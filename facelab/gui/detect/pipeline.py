@@ -6,8 +6,11 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
+from facelab.arrays import Bools
+from facelab.attention.saliency import Maps, saliency_maps
+from facelab.attention.stimuli import Display
 from facelab.cascade.detector import Detector, Search
-from facelab.cascade.survey import Survey, survey
+from facelab.cascade.survey import GateCost, Survey, survey
 from facelab.faces.describing import Questions, described, steadied
 from facelab.faces.marking import hidden
 from facelab.faces.tracking import Track, Tracker
@@ -33,6 +36,14 @@ class Request:
     attributes: tuple[Question, ...]
     study: Callable[[Survey], Any] = field(compare=False)
     """The chosen view's own work on the first model's scan."""
+    shows_saliency: bool = False
+    stimulus: Callable[[], Display] | None = None  # stands in for the frame
+    share_kept: float | None = None
+
+    @property
+    def gate_share(self) -> float | None:
+        """No gate acts while faces are hidden, or a face behind it would stay in plain sight."""
+        return None if self.hiding_style else self.share_kept
 
     def questions_for(self, model: Model) -> Questions:
         """Nothing is asked about what is not a face, or is to be hidden."""
@@ -54,6 +65,9 @@ class Finding:
     survey: Survey
     tracks: list[Track]
     picture: Picture  # as it is to be shown: mirrored, and with its faces hidden if so asked
+    saliency: Maps | None = None
+    gate: Bools | None = None
+    cost: GateCost | None = None  # only where it is shown, since it takes a second scan
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,15 +97,21 @@ class Pipeline:
         yield self._last
 
     def _find(self, shot: Shot, request: Request) -> Generator[float, None, tuple[Finding, ...]]:
-        pixels = mirrored(shot.frame.pixels) if request.mirror else shot.frame.pixels
-        grey = to_grey(pixels)
+        pixels = request.stimulus().pixels if request.stimulus else shot.frame.pixels
+        pixels = mirrored(pixels) if request.mirror else pixels
+        grey, share = to_grey(pixels), request.gate_share
+        maps = saliency_maps(pixels) if request.shows_saliency or share else None
+        gate = maps.gate(share) if maps and share else None
         surveys = []
         for model in request.models:
             detector = model.load()
             warm_detector(detector)
-            surveys.append(
-                (yield from _calmly(survey(detector, grey, request.search_for(detector))))
-            )
+            search = request.search_for(detector)
+            surveys.append((yield from _calmly(survey(detector, grey, search, gate))))
+        cost, first = None, surveys[0]
+        if share and request.shows_saliency:
+            ungated = yield from _calmly(survey(first.detector, grey, first.search))
+            cost = first.gate_cost(ungated.detections)
         earlier, self._trackers_before = self._trackers, self._trackers_for(shot, request)
         self._trackers = [copy(tracker) for tracker in self._trackers_before]
         plain = None if request.hiding_style else Picture.of(pixels)
@@ -103,21 +123,24 @@ class Pipeline:
             if self._last and self._trackers_before is earlier:
                 tracks = steadied(tracks, self._last.findings[len(findings)].tracks)
             picture = plain or Picture.of(hidden(pixels, tracks, str(request.hiding_style)))
-            findings.append(Finding(model, scanned, tracks, picture))
+            findings.append(
+                Finding(model, scanned, tracks, picture, maps, gate, None if findings else cost)
+            )
         return tuple(findings)
 
     def _trackers_for(self, shot: Shot, request: Request) -> list[Tracker]:
         """The trackers as they stood before this frame, or new ones after any kind of cut."""
         last, rate = self._last, shot.origin.rate
-        if last and (last.shot.origin, last.request.models, last.request.mirror) == (
-            shot.origin,
-            request.models,
-            request.mirror,
-        ):
+        if last and _scene(last.shot, last.request) == _scene(shot, request):
             gap = shot.frame.number - last.shot.frame.number
             if 0 <= gap <= rate:
                 return self._trackers if gap else self._trackers_before
         return [Tracker.for_rate(rate) for _ in request.models]
+
+
+def _scene(shot: Shot, request: Request) -> tuple[object, ...]:
+    """Tracks carry on only while this stays the same."""
+    return shot.origin, request.models, request.mirror, request.stimulus, not request.gate_share
 
 
 def _calmly(steps: Generator[float, None, Survey]) -> Generator[float, None, Survey]:
