@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from facelab.arrays import Floats
-from facelab.boosting.losses import Loss
+from facelab.boosting.losses import Line, Loss
 
 Hypothesis = TypeVar("Hypothesis", covariant=True)
 
@@ -49,15 +49,16 @@ def boost(
     prior = np.full(len(labels), 1 / len(labels)) if prior is None else prior
     scores = np.zeros(len(labels)) if scores is None else scores
     margins = labels * scores
-    weights = _weights(loss, margins, prior)
+    weights = sample_weights(loss, margins, prior)
     for number in count(1):
         hypothesis, votes = learner.fit(weights, weights * loss.bend(margins))
-        wrong = labels * votes <= 0
+        gains = labels * votes
+        wrong = gains <= 0
         error = float((weights * wrong).sum())
-        alpha = loss.step(error)
+        alpha = loss.step(error, Line(margins, gains, prior))
         scores = scores + alpha * votes
         margins = labels * scores
-        before, weights = weights, _weights(loss, margins, prior)
+        before, weights = weights, sample_weights(loss, margins, prior)
         bound = float((prior * np.exp(np.minimum(-margins, 700))).sum())
         scores.flags.writeable = weights.flags.writeable = False
         yield Round(number, hypothesis, error, alpha, bound, scores, before, weights)
@@ -65,7 +66,8 @@ def boost(
             return
 
 
-def _weights(loss: Loss, margins: Floats, prior: Floats) -> Floats:
+def sample_weights(loss: Loss, margins: Floats, prior: Floats) -> Floats:
+    """The cost's slope at each margin, scaled to sum to 1."""
     slopes = loss.log_slope(margins)
     weights: Floats = prior * np.exp(slopes - slopes.max())
     return weights / float(weights.sum())

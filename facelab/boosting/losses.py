@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,6 +12,14 @@ _LEAST_ERROR = 1e-12  # keeps a perfect hypothesis's α finite
 _LEAST_BEND = 0.25  # limits LogitBoost's working response to ±4
 
 
+class Line(NamedTuple):
+    """The direction of a new hypothesis: a step of α leads to `margins + α · gains`."""
+
+    margins: Floats
+    gains: Floats  # y·h(x)
+    prior: Floats
+
+
 class Loss(Protocol):
     def log_slope(self, margins: Floats) -> Floats:
         """ln(−c′(margin)): a sample's weight, as a logarithm so that no margin overflows."""
@@ -19,7 +27,7 @@ class Loss(Protocol):
     def bend(self, margins: Floats) -> Floats | float:
         """c″ / −c′, for learners that take a Newton step."""
 
-    def step(self, error: float) -> float:
+    def step(self, error: float, line: Line) -> float:
         """α for a hypothesis of this weighted error."""
 
 
@@ -32,7 +40,7 @@ class Exponential:
     def bend(self, margins: Floats) -> Floats | float:
         return 1.0
 
-    def step(self, error: float) -> float:
+    def step(self, error: float, line: Line) -> float:
         error = max(error, _LEAST_ERROR)
         return 0.5 * math.log((1 - error) / error) if error < 0.5 - _LEAST_ERROR else 0.0
 
@@ -43,7 +51,7 @@ class Rated(Exponential):
 
     shrinkage: float = 1.0
 
-    def step(self, error: float) -> float:
+    def step(self, error: float, line: Line) -> float:
         return self.shrinkage
 
 

@@ -1,0 +1,1 @@
+"""The Boost panel: a playground for boosting on points."""

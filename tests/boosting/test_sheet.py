@@ -1,0 +1,37 @@
+import pytest
+
+from facelab.errors import InputError
+from facelab.training.data.sheet import read_sheet
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "size,age,ill\n1.5,30,yes\n2.5,40,no\n3,50,no\n",
+        "\ufeffPatients;;\r\n\r\nsize;age;ill\r\n1,5;30;Yes\r\n;;\r\n2,5;40;no\r\n3;50;NO\r\n",
+        ",size,age,ill\n0,1.5,30,yes\n1,2.5,40,no\n2,3,50,no\n3,NA,60,no\n",
+    ],
+)
+def test_tables_are_read_as_people_save_them(tmp_path, text):
+    (path := tmp_path / "t.csv").write_bytes(text.encode())
+    sheet, notes = read_sheet(path)
+    problem = sheet.problem(*next(iter(sheet.targets().values())))
+    assert problem.rows.tolist() == [[1.5, 30], [2.5, 40], [3, 50]]
+    assert problem.labels.tolist() == [1, -1, -1] and problem.classes == ("ill = no", "ill = yes")
+    assert bool(notes) == ("NA" in text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "not a table"),
+        ("1,2\n3,4\n", "column names"),
+        ("a,b\n", "whole rows"),
+        ("a;b\n1.234;x\n2;y\n", "line 2: '1.234'"),
+        ("a,b\n1,x\n2,y\n3,y,7\n", "line 4: the row has more cells"),
+    ],
+)
+def test_bad_tables_are_refused_with_the_cause(tmp_path, text, cause):
+    (path := tmp_path / "t.csv").write_text(text)
+    with pytest.raises(InputError, match=f"t.csv.*{cause}"):
+        read_sheet(path)
