@@ -68,14 +68,14 @@ class LogisticCost(Cost):
 
 
 class SigmoidCost(Cost):
-    """1 − tanh(margin + ½), scaled: a sample that is far on the wrong side is given up.
+    """1 − tanh(margin + 0.1), scaled: a sample that is far on the wrong side is given up.
 
     Without the shift, right and wrong samples would weigh the same after the first round, and
     the first rule would be chosen for ever.
     """
 
-    longest_step = 0.5  # this cost may fall all along a line, and a leap would flatten every slope
-    _SHIFT = 0.5
+    longest_step = 1.0  # this cost may fall all along a line, and a leap would flatten every slope
+    _SHIFT = 0.1
 
     def value(self, margins: Floats) -> Floats:
         values: Floats = (1 - np.tanh(margins + self._SHIFT)) / (1 - math.tanh(self._SHIFT))

@@ -145,7 +145,7 @@ def formulas(moment: Moment) -> str:
         cost = (
             "= log<sub>2</sub>(1 + e<sup>−2<i>m</i></sup>)"
             if logistic
-            else "∝ 1 − tanh(<i>m</i> + ½)"
+            else "∝ 1 − tanh(<i>m</i> + 0.1)"
         )
         share = f"<i>c</i>′({margin})", "Σ <i>c</i>′(<i>m<sub>j</sub></i>)"
         update = _formula(f"{weight} =", share, f", &nbsp;<i>c</i>(<i>m</i>) {cost}")
