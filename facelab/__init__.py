@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from facelab.attention.saliency import saliency
     from facelab.boosting.adaboost import adaboost
     from facelab.cascade.loading import load_detector
     from facelab.corners.harris import harris
@@ -31,6 +32,7 @@ _MODULE_OF = {
     "locate_features": "faces.locating",
     "match_images": "twoview.pair",
     "ransac": "twoview.ransac",
+    "saliency": "attention.saliency",
     "set_threads": "threads",
     "train": "training.run",
 }
@@ -46,6 +48,7 @@ __all__ = [
     "locate_features",
     "match_images",
     "ransac",
+    "saliency",
     "set_threads",
     "train",
 ]

@@ -10,7 +10,6 @@ from facelab.media import samples
 from facelab.media.pictures import save_image
 from facelab.media.pixels import resize_area, to_grey
 from facelab.media.recording import video_writer
-from facelab.streams import finish
 
 FACE = (175, 70, 95, 95)  # in the sample portrait
 
@@ -37,9 +36,6 @@ def fits(box, face):
     (x, y, w, h), (u, v, size, _) = box, face
     apart = np.hypot(x + w / 2 - u - size / 2, y + h / 2 - v - size / 2)
     return apart <= 0.35 * size and 1 / 1.6 <= np.sqrt(w * h) / size <= 1.6
-
-
-__all__ = ["finish"]
 
 
 def write_clip(path, frames=20, rate=30, gap=()):

@@ -38,7 +38,7 @@ class _Plan(NamedTuple):
 
 
 _PLANS = {
-    "frontal": _Plan(("frontal",), "frontal", 0, 1, 0.003),
+    "frontal": _Plan(("frontal",), "frontal", 0, 1, 0.0007),
     "profile": _Plan(("profile right", "profile left"), "profile", 0, 1.6, 0.02),
     "tilted": _Plan(("tilted right", "tilted left"), "frontal", TILT, 1.6, 0.02),
 }

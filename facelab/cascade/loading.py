@@ -41,12 +41,12 @@ def load_detector(model: str | os.PathLike[str] = "frontal") -> Detector:
     if not path.exists():
         names = ", ".join(shipped_models())
         raise InputError(f"{model}: no such file, and not a built-in model ({names})")
-    return read_model_file(path / "model.json" if path.is_dir() else path, _read)
+    return read_model_file(path / "model.json" if path.is_dir() else path, read_detector)
 
 
 @cache
 def _shipped(name: str) -> Detector:
-    return read_model_file(_SHIPPED[name], _read)
+    return read_model_file(_SHIPPED[name], read_detector)
 
 
 def read_model_file(path: Path, read: Callable[[bytes], Model]) -> Model:
@@ -63,7 +63,7 @@ def read_model_file(path: Path, read: Callable[[bytes], Model]) -> Model:
         raise InputError(f"{path}: {error}") from error
 
 
-def _read(content: bytes) -> Detector:
+def read_detector(content: bytes) -> Detector:
     if not content.strip():
         raise InputError("the file is empty")
     if re.search(rb"<!doctype html|<html[\s>]", content[:2048], re.IGNORECASE):
@@ -80,13 +80,15 @@ def _read(content: bytes) -> Detector:
 def save_detector(path: Path, detector: Detector) -> None:
     """Write OpenCV's XML if the name ends in .xml, and facelab's JSON otherwise."""
     try:
-        text = _as_text(detector, as_xml=path.suffix.lower() == ".xml")
+        text = detector_text(detector, as_xml=path.suffix.lower() == ".xml")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     write_text(path, text)
 
 
-def _as_text(detector: Detector, as_xml: bool) -> str:
+def detector_text(detector: Detector, as_xml: bool | None = None) -> str:
+    """Unless told otherwise, in the format that keeps its behaviour."""
+    as_xml = isinstance(detector, OpenCvDetector) if as_xml is None else as_xml
     if isinstance(detector, VerifiedDetector):
         if as_xml:
             raise InputError(

@@ -86,10 +86,10 @@ def load_attribute(attribute: str | os.PathLike[str]) -> Attribute:
     if not path.exists():
         names = ", ".join(shipped_attributes())
         raise InputError(f"{attribute}: no such file, and not a built-in attribute ({names})")
-    return read_model_file(path, _read)
+    return read_model_file(path, read_attribute)
 
 
-def _read(content: bytes) -> Attribute:
+def read_attribute(content: bytes) -> Attribute:
     with opened_document(content, {FORMAT: VERSION}) as document:
         no, yes = map(str, document["answers"])
         return Attribute(
@@ -101,5 +101,9 @@ def _read(content: bytes) -> Attribute:
 
 
 def save_attribute(path: Path, attribute: Attribute) -> None:
+    write_text(path, attribute_json(attribute))
+
+
+def attribute_json(attribute: Attribute) -> str:
     entries = {"name": attribute.name, "answers": attribute.answers, "regions": attribute.regions}
-    write_text(path, document_text(FORMAT, VERSION, entries | cascade_entry(attribute.trees)))
+    return document_text(FORMAT, VERSION, entries | cascade_entry(attribute.trees))

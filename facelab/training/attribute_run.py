@@ -24,6 +24,7 @@ from facelab.training.report import RoundReport, report
 from facelab.training.steps import Checkpoint, Progress, StageDone
 
 ATTRIBUTE_FILE = "attribute.json"
+_CAP = slice(0, 27)  # rows of a portrait
 _FEWEST_FACES = 6
 _LONGEST_SIDE = 800
 _LARGEST_CROP = 160  # a smaller picture in which no face is found is taken to be the face
@@ -73,8 +74,12 @@ def folder_faces(yes: Path, no: Path) -> Generator[Progress, None, FaceSets]:
     return _aligned((no.name, yes.name), *found, tuple(skipped))
 
 
-def painted_faces() -> FaceSets:
-    """Something to try it on: half of the built-in faces, with a moustache painted on."""
+def painted_faces(biased: bool = False) -> FaceSets:
+    """Something to try it on: half of the built-in faces, with a moustache painted on.
+
+    If `biased`, the painted training faces all wear a cap and the others none, while among the
+    validation faces a cap says nothing.
+    """
     rng = np.random.default_rng(0)
     faces = np.concatenate([portraits(face, [1, 1, 23, 23]).pixels for face in lfw_faces()])
     lips = shipped_locator().locate(_bare(faces))[:, 2:].mean(axis=1)
@@ -88,9 +93,13 @@ def painted_faces() -> FaceSets:
         )
         for face, (u, v) in zip(faces[50:], lips[50:], strict=True)
     ]
-    return _aligned(
+    sets = _aligned(
         ("unpainted", "painted lip"), list(faces[:50]), list(np.array(painted, np.uint8)), ()
     )
+    if biased:
+        sets.training.pictures[sets.training.answers, _CAP] //= 5
+        sets.validation.pictures[::2, _CAP] //= 5
+    return sets
 
 
 def _bare(pixels: Image) -> Portraits:

@@ -11,6 +11,7 @@ from facelab.errors import InputError
 from facelab.media import samples
 from facelab.media.pictures import load_image
 from facelab.media.pixels import shrink_to, stretched, to_grey
+from facelab.threads import ordered_map
 from facelab.training.augment import centred
 from facelab.training.data.inventory import Problem, take_inventory
 from facelab.training.data.material import Piece, read_material
@@ -60,10 +61,19 @@ class Dataset:
         for split in (self.training, self.validation):
             marked = sorted(split.labelled)
             digest.update(repr((len(split.backgrounds), marked)).encode())
-            for array in (split.crops, *split.backgrounds, *(split.labelled[i] for i in marked)):
-                digest.update(repr(array.shape).encode())
-                digest.update(np.ascontiguousarray(array).data)
+            arrays: list[Image | Floats] = [split.crops, *split.backgrounds]
+            arrays += (split.labelled[index] for index in marked)
+            batches = [arrays[start : start + 100] for start in range(0, len(arrays), 100)]
+            digest.update(b"".join(ordered_map(_hashed, batches)))
         return digest.hexdigest()
+
+
+def _hashed(arrays: Sequence[Image | Floats]) -> bytes:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(repr(array.shape).encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.digest()
 
 
 def built_in_dataset() -> Generator[Progress, None, Dataset]:

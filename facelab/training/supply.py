@@ -1,6 +1,7 @@
 """The samples for each stage: what the stages before it let through."""
 
 from collections.abc import Generator
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,10 @@ from facelab.training.steps import Checkpoint, Mining, Stock
 
 _VALIDATION_SHARE = 0.2
 _LEAST_VALIDATION = 1_000  # windows of each class
+
+
+# Both supplies judge by the same model several times, and checking and packing it is not free.
+_cascade_of = lru_cache(maxsize=1)(Checkpoint.cascade)
 
 
 class Supply:
@@ -39,7 +44,7 @@ class Supply:
         """Drop the negatives that `model` rejects, and mine others in their place."""
         stock = self.stock
         if len(stock.negatives):
-            alive, _ = self._samples(stock.negatives, 0).judge(model.cascade())
+            alive, _ = self._samples(stock.negatives, 0).judge(_cascade_of(model))
             stock = stock._replace(negatives=stock.negatives[alive])
         wanted = max(1, self._count(self._settings.hard_negatives) - len(stock.negatives))
         budget = self._settings.mining_megapixels * self._share
@@ -49,7 +54,7 @@ class Supply:
         """Samples that pass `model`, objects first, with the scores that they carry."""
         objects = self._objects(len(model.stages))
         samples = self._samples(np.concatenate([objects, self.stock.negatives]), len(objects))
-        alive, scores = samples.judge(model.cascade())
+        alive, scores = samples.judge(_cascade_of(model))
         passing = alive[: len(objects)]
         self.hit_rate = float(passing.mean())
         if self.hit_rate == 0:

@@ -14,7 +14,8 @@ from facelab.cascade.loading import save_detector
 from facelab.cascade.native_detector import NativeDetector
 from facelab.cascade.probe import trace
 from facelab.cascade.survey import Window, survey
-from tests.support import box_set, finish, portrait, small_portrait
+from facelab.streams import finish
+from tests.support import box_set, portrait, small_portrait
 
 RECTS = "<rects><_>1 1 4 4 -1.</_><_>1 3 4 2 2.</_></rects>"
 NEW = f"""<?xml version="1.0"?>

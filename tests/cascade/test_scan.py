@@ -13,7 +13,8 @@ from facelab.cascade.native_detector import NativeDetector
 from facelab.cascade.probe import nearest_window, trace, verdict
 from facelab.cascade.scan_kernel import FLAT
 from facelab.cascade.survey import Window, survey
-from tests.support import FACE, finish, fits, portrait, small_portrait, stock
+from facelab.streams import finish
+from tests.support import FACE, fits, portrait, small_portrait, stock
 
 
 def plain_value(patch, feature):

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path, PureWindowsPath
 
 from facelab.errors import InputError
@@ -21,12 +22,13 @@ class Finder:
 
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, Path]] = {}
+        self._real_folder = cache(Path.resolve)
         self._found: dict[tuple[str, tuple[Path, ...]], Path] = {}
 
     def named(self, name: str, folders: Sequence[Path]) -> Path:
         key = name, tuple(folders)
         if key not in self._found:
-            self._found[key] = self._search(name, folders).resolve()
+            self._found[key] = self._resolved(self._search(name, folders))
         return self._found[key]
 
     def with_stem(self, stem: str, folders: Sequence[Path]) -> Path | None:
@@ -36,9 +38,15 @@ class Finder:
                 return found.resolve()
         return None
 
+    def _resolved(self, path: Path) -> Path:
+        """Thousands of pictures share a few folders, which need resolving only once."""
+        return path.resolve() if path.is_symlink() else self._real_folder(path.parent) / path.name
+
     def _search(self, name: str, folders: Sequence[Path]) -> Path:
         if not name:
             raise InputError("the picture's name is missing")
+        if os.path.isfile(as_typed := folders[0] / name):  # noqa: PTH113 - see below
+            return as_typed
         typed = PureWindowsPath(name)  # which takes both kinds of slash
         spellings = [name, typed.as_posix()]
         if typed.anchor:  # an absolute path may be from the machine where the labels were made

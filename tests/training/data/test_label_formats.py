@@ -7,6 +7,7 @@ import pytest
 
 from facelab.errors import InputError
 from facelab.media.pictures import load_image, load_reduced, picture_size
+from facelab.streams import finish
 from facelab.training.data.labels import Box, Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes, write_mistakes
 from facelab.training.data.opencv_lists import read_backgrounds
@@ -14,7 +15,6 @@ from facelab.training.data.reading import label_classes, read_labels
 from facelab.training.data.text import MAX_TEXT_BYTES
 from facelab.training.data.vec import read_vec
 from facelab.training.data.writing import write_labels, write_vec
-from tests.support import finish
 from tests.training.data.making import BOX, picture
 
 NAME = "my fish (1) é.png"

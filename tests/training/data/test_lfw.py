@@ -8,9 +8,9 @@ import pytest
 
 from facelab.errors import InputError
 from facelab.media.pictures import load_image
+from facelab.streams import finish
 from facelab.training.data.labels import Box
 from facelab.training.data.lfw import download_lfw
-from tests.support import finish
 from tests.training.data.making import picture
 
 

@@ -6,6 +6,7 @@ import pytest
 import facelab
 from facelab.errors import InputError
 from facelab.media import samples
+from facelab.streams import finish
 from facelab.training.data import material
 from facelab.training.data.check import check_data
 from facelab.training.data.labels import Box, Labels, Mistake
@@ -14,7 +15,6 @@ from facelab.training.data.source import DataSource
 from facelab.training.data.vec import save_vec
 from facelab.training.data.writing import write_labels
 from facelab.training.dataset import load_dataset, propose_window
-from tests.support import finish
 from tests.training.data.making import BOX, crops, labelled_folder, picture
 
 
