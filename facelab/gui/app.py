@@ -43,6 +43,7 @@ def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
     application.styleHints().colorSchemeChanged.connect(theme.apply)
     window = MainWindow()
     window.show()
+    window.setFocus()  # or the first tab would wear a focus ring that nobody asked for
     application.processEvents()
     # The compiler is Python code, and would otherwise keep the GIL for 5 ms at a time from a
     # window that needs it hundreds of times to paint.

@@ -58,10 +58,12 @@ class Worker(QObject):
             self._cancelled = self._newest
             self._state.notify_all()
 
-    def shut_down(self) -> None:
+    def shut_down(self, finishing: bool = False) -> None:
+        """With `finishing`, a job of one result still runs even if it has yet to start."""
         with self._state:
             self._closed = True
-            self.cancel()
+            if not finishing:
+                self.cancel()
         self._thread.shutdown()
 
     def _run(self, job: Job, number: int) -> None:

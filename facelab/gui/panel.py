@@ -1,12 +1,14 @@
 """What all panels share: a stage with a sentence under it, controls beside it, and workers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from facelab.arrays import Image
+from facelab.files import refuse_overwrite
 from facelab.gui.jobs import Worker
 from facelab.gui.widgets.basics import button, column, label, row
 from facelab.gui.widgets.controls import Control, Fold
@@ -28,7 +30,8 @@ class Panel(QWidget):
         self.caption.setAccessibleName("What is shown")
         self.caption.setMinimumHeight(26)
         self.caption_row = row(self.caption, self.activity, stretch=(1,))
-        self.stage = QVBoxLayout()
+        self.figure_area = QWidget()
+        self.stage = QVBoxLayout(self.figure_area)
         self.stage.setContentsMargins(12, 10, 12, 10)
         self.stage.setSpacing(8)
         self.stage.addWidget(self.banner)
@@ -36,6 +39,8 @@ class Panel(QWidget):
         """The widget under the pointer, while something is being dropped."""
         self._remembered: list[Control] = []
         self._workers: list[Worker] = []
+        self._exporter = self.worker()
+        self._exporter.produced.connect(self.banner.confirm)
 
         side = QWidget()
         side.setObjectName("controls")
@@ -49,13 +54,21 @@ class Panel(QWidget):
         scroller.setObjectName("controlColumn")
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setFixedWidth(max(280, 18 * self.fontMetrics().height()))
         scroller.setWidget(side)
+        self.side = QFrame()
+        self.side.setObjectName("side")
+        self.side.setFixedWidth(max(281, 18 * self.fontMetrics().height()))
+        self.above_controls = QVBoxLayout()
+        beside = QVBoxLayout(self.side)
+        beside.setContentsMargins(0, 0, 0, 0)
+        beside.setSpacing(0)
+        beside.addLayout(self.above_controls)
+        beside.addWidget(scroller, 1)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addLayout(self.stage, 1)
-        layout.addWidget(scroller)
+        layout.addWidget(self.figure_area, 1)
+        layout.addWidget(self.side)
 
     def add_section(self, title: str, *widgets: QWidget) -> QWidget:
         section = column(*[label(title, "heading")] * bool(title), *widgets)
@@ -96,12 +109,48 @@ class Panel(QWidget):
     def shut_down(self) -> None:
         for control in self._remembered:
             QSettings().setValue(self._key(control), control.position)
-        for transport in self.findChildren(Transport):
-            transport.set_playing(False)
+        self.pause()
+        self._exporter.shut_down(finishing=True)
         for worker in self._workers:
             worker.cancel()
         for worker in self._workers:
             worker.shut_down()
+
+    def pause(self) -> None:
+        for transport in self.findChildren(Transport):
+            transport.set_playing(False)
+
+    @property
+    def position(self) -> int:
+        """On the transport bar that is in use, even while the panel is not on show."""
+        bars = (bar for bar in reversed(self.findChildren(Transport)) if bar.isVisibleTo(self))
+        return next((bar.position for bar in bars), 0)
+
+    def facts(self) -> dict[str, str]:
+        """Live numbers, by the names that lessons quote them under."""
+        return {}
+
+    def inputs(self) -> dict[str, Any]:
+        """What a session must keep beside the controls: plain values, arrays, paths and models."""
+        return {}
+
+    def restore(self, inputs: Mapping[str, Any]) -> None:
+        """Take back what `inputs` gave. It comes from a file, so it may be anything."""
+
+    def export(self, path: Path, write: Callable[[], object]) -> None:
+        """Run `write` off the GUI thread, unless `path` is an input, and say how it went."""
+        inputs = self.input_files()
+
+        def job() -> str:
+            refuse_overwrite([path], inputs)
+            write()
+            return f"Saved {path}."
+
+        self._exporter.compute(job, interrupt=False)
+
+    def input_files(self) -> list[Path]:
+        """Those that an export must not replace."""
+        return []
 
     def active_transport(self) -> Transport | None:
         """The one that Space, comma and full stop drive."""

@@ -48,7 +48,10 @@ _STYLE = Template("""
 QToolTip { background: $card; color: $text; border: 1px solid $line; padding: 5px; }
 #rail, #controls { background: $card; }
 #rail { border-right: 1px solid $line; }
-#controlColumn { border: none; border-left: 1px solid $line; background: $card; }
+#controlColumn { border: none; background: $card; }
+#side { border-left: 1px solid $line; }
+#lesson { background: $tint; border-bottom: 1px solid $line; }
+QLabel[role="task"] { font-style: italic; }
 #card { background: $card; border: 1px solid $line; border-radius: 8px; }
 #banner { background: $warning_tint; border-radius: 8px; }
 #banner[role="news"] { background: $tint; }
@@ -94,26 +97,44 @@ QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 """)
 
 
+_LARGE_TYPE = """
+QLabel[role="caption"] { font-size: 17pt; }
+QLabel[role="heading"], PictureView { font-size: 12.5pt; }
+QLabel[role="lesson"], QLabel[role="task"] { font-size: 12.5pt; }
+"""
+
+
 class _Theme(QObject):
     changed = Signal()
     colours = LIGHT
-    _appearance = APPEARANCES[0]
+    appearance = APPEARANCES[0]
+    presenting = False
+
+    @property
+    def boldness(self) -> float:
+        """What the widths of lines and the sizes of a plot's letters are multiplied by."""
+        return 1.5 if self.presenting else 1.0
+
+    def present(self, on: bool) -> None:
+        self.presenting = on
+        self.apply(afresh=True)
 
     def choose(self, appearance: str) -> None:
-        self._appearance = appearance
+        self.appearance = appearance
         self.apply()
 
-    def apply(self) -> None:
+    def apply(self, *, afresh: bool = False) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = system_dark if self._appearance == "System" else self._appearance == "Dark"
+        dark = system_dark if self.appearance == "System" else self.appearance == "Dark"
         colours = DARK if dark else LIGHT
-        if colours == self.colours and application.styleSheet():
+        if colours == self.colours and application.styleSheet() and not afresh:
             return
         self.colours = colours
         application.setPalette(_palette(colours))
-        application.setStyleSheet(_STYLE.substitute(asdict(colours), tick=_TICK))
+        style = _STYLE.substitute(asdict(colours), tick=_TICK)
+        application.setStyleSheet(style + _LARGE_TYPE * self.presenting)
         for widget in application.allWidgets():
             if isinstance(widget, QAbstractButton) and (name := widget.property("iconName")):
                 set_icon(widget, name)

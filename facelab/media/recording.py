@@ -1,10 +1,11 @@
 """Writing video files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
+import PIL.Image
 
 from facelab.arrays import Image
 from facelab.errors import InputError
@@ -12,6 +13,7 @@ from facelab.files import replacing
 from facelab.media.pixels import pad, resize_area, to_rgb
 
 _CODEC_OF = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+_FAST_PALETTE = PIL.Image.Quantize.FASTOCTREE
 WRITABLE_VIDEO_SUFFIXES = tuple(_CODEC_OF)
 
 
@@ -47,3 +49,17 @@ def video_writer(path: Path, rate: float) -> Iterator[Callable[[Image], None]]:
         if not written or stored < written - 1:
             cause = "is the disk full?" if written else "there was no frame to write"
             raise InputError(f"{path}: the video could not be written: {cause}")
+
+
+def save_animation(path: Path, frames: Sequence[Image], rate: float) -> None:
+    """A looping GIF or a video, by the file's suffix."""
+    if path.suffix.lower() == ".gif":
+        first, *rest = (
+            PIL.Image.fromarray(frame).quantize(method=_FAST_PALETTE) for frame in frames
+        )
+        with replacing(path) as scratch:
+            first.save(scratch, save_all=True, append_images=rest, duration=1000 / rate, loop=0)
+        return
+    with video_writer(path, rate) as append:
+        for frame in frames:
+            append(frame)

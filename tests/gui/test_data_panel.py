@@ -15,7 +15,8 @@ from facelab.training.data.source import DataSource
 from facelab.training.dataset import load_dataset
 from facelab.training.steps import Progress
 from tests.gui.acting import LEFT, click, drag, drop, pixels_in, press, seen
-from tests.support import FACE, finish, fits, portrait, write_clip, write_training_folders
+from facelab.streams import finish
+from tests.support import FACE, fits, portrait, write_clip, write_training_folders
 
 Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 

@@ -55,8 +55,8 @@ def test_settings_the_panel_and_recent_files_are_remembered(open_window, until):
     first.close()
     second = open_window()
     assert second.panel is second.detect and second.match.controls.points.value == 200
-    second.recent_menu.aboutToShow.emit()
-    assert [entry.text() for entry in second.recent_menu.actions()] == ["astronaut.png"]
+    second.menus.recent.aboutToShow.emit()
+    assert [entry.text() for entry in second.menus.recent.actions()] == ["astronaut.png"]
     second.match.reset()
     assert second.match.controls.points.value == 500
 

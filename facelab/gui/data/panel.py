@@ -1,6 +1,6 @@
 """The Data panel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -118,6 +118,28 @@ class DataPanel(Panel):
                 self._capture(path)
             else:
                 self.project.open(path, then=partial(self.opened.emit, [path]))
+
+    def inputs(self) -> dict[str, Any]:
+        project = self.project
+        own = not project.is_practice and project.collection.opened != Path()
+        return {
+            "folder": [project.collection.opened, project.collection.label] if own else None,
+            "backgrounds": project.backgrounds.path,
+            "window": project.window_size.chosen,
+        }
+
+    def restore(self, inputs: Mapping[str, Any]) -> None:
+        project = self.project
+        for side, size in zip(project.window_size.sides, inputs["window"] or (), strict=False):
+            side.setValue(int(size))
+        if inputs["folder"]:
+            path, label = inputs["folder"]
+            backgrounds = inputs["backgrounds"] and Path(inputs["backgrounds"])
+            project.open(Path(path), label, then=partial(project.backgrounds.choose, backgrounds))
+
+    def input_files(self) -> list[Path]:
+        collection = self.project.collection
+        return [*collection.document.pictures, *([collection.file.path] if collection.file else [])]
 
     def paste(self, image: Image) -> None:
         self.sources.in_own_folder(lambda folder: self.capturing.store(image, folder))

@@ -16,6 +16,7 @@ class Model:
 
     def __init__(self, name: str, source: str | Path | Detector) -> None:
         self.name, self._source = name, source
+        self.is_own = isinstance(source, Detector)  # opened or trained, not installed
 
     @property
     def finds_faces(self) -> bool:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from facelab.arrays import Floats, Ints
 from facelab.gui.detect.models import Model
-from facelab.gui.widgets.plot import Plot
+from facelab.gui.widgets.plot import Plot, from_log
 from facelab.training.evaluation.curve import Counts, Curve
 
 _LOOKS = (
@@ -69,6 +69,7 @@ class Curves(QWidget):
             plot.set_ticks("left", _PERCENTS)
             plot.pointed.connect(lambda point, plot=plot: self._pick(plot, point))
         self.precision.set_ticks("bottom", _PERCENTS)
+        self.roc.scales["bottom"] = lambda drawn: np.rint(from_log(drawn) - 1)
         self.precision.set_range((-0.02, 1.04), (0, 1.03))
         self.show_curves([])
 

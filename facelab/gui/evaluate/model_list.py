@@ -48,6 +48,10 @@ class ModelList(QListWidget):
         state = Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
         self.item(self._models.index(model)).setCheckState(state)
 
+    def tick_only(self, installed_names: list[str]) -> None:
+        for model in self._models:
+            self.tick(model, model.name in installed_names and not model.is_own)
+
     def _insert(self, row: int, model: Model) -> None:
         item = QListWidgetItem(model.name)
         item.setCheckState(Qt.CheckState.Unchecked)

@@ -1,8 +1,9 @@
 """The Evaluate panel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 
@@ -111,6 +112,28 @@ class EvaluatePanel(Panel):
 
     def use_detector(self, name: str, detector: Detector) -> None:
         self._take_opened(Model(name, detector))
+
+    def inputs(self) -> dict[str, Any]:
+        own = self.labelled if self.labelled and not self._sample_asked else None
+        return {
+            "labels": own and [own.path, own.chosen],
+            "models": [
+                [model.name, model.load()] for model in self.controls.models.ticked if model.is_own
+            ],
+            "ticked": [model.name for model in self.controls.models.ticked],
+        }
+
+    def restore(self, inputs: Mapping[str, Any]) -> None:
+        if inputs["labels"]:
+            self._open(
+                [partial(work.read_set, Path(inputs["labels"][0]), str(inputs["labels"][1]))]
+            )
+        self.controls.models.tick_only(inputs["ticked"])
+        for name, detector in inputs["models"]:
+            self.use_detector(str(name), detector)
+
+    def input_files(self) -> list[Path]:
+        return [self.labelled.path, *self.labelled.labels.pictures] if self.labelled else []
 
     def ask_to_open(self) -> None:
         if folder := dialogs.ask_folder(self, "Open a folder of labelled pictures"):

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QHideEvent
 
@@ -31,6 +32,7 @@ from facelab.gui.widgets.basics import label
 from facelab.gui.widgets.controls import Segments
 from facelab.gui.widgets.picture_view import HELP
 from facelab.media.pictures import PICTURE_SUFFIXES
+from facelab.media.pixels import checked
 from facelab.media.samples import STEREO_PAIR
 from facelab.twoview.pair import Pair
 
@@ -44,6 +46,7 @@ class MatchPanel(Panel):
         self.pair: Pair | None = None
         self._shown: Sequence[Source] = ()
         self._next_side = 0
+        self._placed_later: list[list[float]] = []  # a session's, until its pictures are in
         self._pipeline = Pipeline()
         loader, reader, self._matcher = self.worker(), self.worker(), self.worker(1)
         self.sources = Sources(loader, reader)
@@ -88,7 +91,7 @@ class MatchPanel(Panel):
 
     def _build_controls(self) -> None:
         controls, source = self.controls, self.source_section.controls
-        self.saving = Saving(self, self.sources, self.figure)
+        self.saving = Saving(self, self.figure)
         self.matrix, self._equation = label(), label(role="heading")
         self.matrix.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.matrix.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -147,6 +150,28 @@ class MatchPanel(Panel):
     def paste(self, image: Image) -> None:
         self._load({self._take_side(): image})
 
+    def inputs(self) -> dict[str, Any]:
+        """The pictures themselves, but never a camera's frame."""
+        sides = sorted(self.sources.sides.items())
+        kept = [[side, each.picture.pixels] for side, each in sides if not each.filmed]
+        return {"pictures": kept, "false matches": self.adder.additions.placed}
+
+    def restore(self, inputs: Mapping[str, Any]) -> None:
+        self._placed_later = np.reshape(inputs["false matches"], (-1, 4)).astype(float).tolist()
+        self._load({int(side == 1): checked(pixels) for side, pixels in inputs["pictures"]})
+
+    def input_files(self) -> list[Path]:
+        return self.sources.paths
+
+    def facts(self) -> dict[str, str]:
+        if (pair := self.pair) is None:
+            return {}
+        inliers = int(pair.fit.inliers.sum())
+        counts = len(pair.corners1), len(pair.matches), inliers, len(pair.matches) - inliers
+        return dict(
+            zip(("points", "matches", "inliers", "outliers"), map(str, counts), strict=True)
+        )
+
     def _take_side(self) -> int:
         """The view that was dropped on; otherwise left and right in turn."""
         dropped = [side for side, view in enumerate(self.views) if view is self.drop_target]
@@ -173,6 +198,9 @@ class MatchPanel(Panel):
         self.pair = None
         self.figure.lens.leave()
         self._forget_clicks()
+        while self._placed_later:
+            for side, xy in enumerate(np.reshape(self._placed_later.pop(0), (2, 2))):
+                self.adder.click(side, xy)
         self.advice.hide()
         self.saving.offer(None)
         self._show_pictures([self.sources.sides[side] for side in (0, 1)])

@@ -6,20 +6,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from facelab.errors import InputError, describe
-from facelab.files import refuse_overwrite
 from facelab.gui import dialogs
-from facelab.gui.match.sources import Sources
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import button, row
-from facelab.gui.widgets.export import FIGURE_KINDS, save_widget
+from facelab.gui.widgets.export import FIGURE_KINDS, figure_writer
 from facelab.twoview.exports import save_matches, save_matrix
 from facelab.twoview.pair import Pair
 
 
 class Saving:
-    def __init__(self, panel: Panel, sources: Sources, figure: QWidget) -> None:
-        self._panel, self._sources, self._figure = panel, sources, figure
+    def __init__(self, panel: Panel, figure: QWidget) -> None:
+        self._panel, self._figure = panel, figure
         self._pair: Pair | None = None
         self._buttons = (
             button("Matrix", "matrix", "Save F or H as text.", self._save_matrix),
@@ -47,16 +44,11 @@ class Saving:
             self._save("matches.csv", {"CSV": [".csv"]}, partial(save_matches, pair=pair))
 
     def _save_figure(self) -> None:
-        self._save("matches.png", FIGURE_KINDS, partial(save_widget, self._figure))
+        if path := dialogs.ask_save(self._panel, "Export", "matches.png", FIGURE_KINDS):
+            self._panel.export(path, figure_writer(self._figure, path))
 
     def _save(
         self, name: str, kinds: Mapping[str, Iterable[str]], to: Callable[[Path], None]
     ) -> None:
         if path := dialogs.ask_save(self._panel, "Export", name, kinds):
-            try:
-                refuse_overwrite([path], self._sources.paths)
-                to(path)
-            except (InputError, OSError) as error:
-                self._panel.banner.say(describe(error))
-            else:
-                self._panel.banner.confirm(f"Saved {path}")
+            self._panel.export(path, partial(to, path))

@@ -23,6 +23,7 @@ class Source:
     name: str
     picture: Picture
     path: Path | None = None
+    filmed: bool = False
 
 
 class Sources(QObject):
@@ -90,7 +91,7 @@ class Sources(QObject):
     def _pass_frame(self) -> None:
         """On the camera's thread."""
         if shot := self._feed.latest:
-            self._filmed.emit(Source(shot.origin.name, Picture.of(shot.frame.pixels)))
+            self._filmed.emit(Source(shot.origin.name, Picture.of(shot.frame.pixels), filmed=True))
 
     def _take_frame(self, source: Source) -> None:
         if self.camera_side is not None:

@@ -13,7 +13,7 @@ from facelab.gui.train.pictures import FeatureView, HeaviestView, MinedView
 from facelab.gui.widgets.basics import Card, row
 from facelab.gui.widgets.feature_strip import FeatureStrip, Tile
 from facelab.gui.widgets.painting import to_qimage
-from facelab.gui.widgets.plot import Plot
+from facelab.gui.widgets.plot import Plot, from_log
 from facelab.training.report import RoundReport
 
 _RAREST_ALARM = 1e-3  # the left end of the ROC curve's axis
@@ -71,6 +71,7 @@ class Board(QWidget):
         tip = "Samples that the vote gets wrong grow heavier, and the others lighter."
         self.weights = plot = Plot("Weights after the round", "weight ÷ mean", "share", tip)
         self._weights = plot.bars("faces", "positive"), plot.bars("others", "negative", "dashed")
+        plot.scales["bottom"] = from_log
         plot.set_ticks("bottom", {-4: "≤10⁻⁴", -2: "0.01", 0: "1", 2: "100"})
 
         tip = (
@@ -89,6 +90,7 @@ class Board(QWidget):
         self.roc = plot = Plot("ROC curve, validation", "false alarm rate", "hit rate", tip)
         self.roc_curve = plot.curve("any threshold", "positive")
         self._operating = plot.dots("in use", "negative")
+        plot.scales["bottom"] = from_log
         plot.set_ticks("bottom", {-3: "≤.001", -2: "0.01", -1: "0.1", 0: "1"})
         plot.set_range((np.log10(_RAREST_ALARM) - 0.3, 0.05), (0, 1.03))
 

@@ -48,6 +48,8 @@ class TrainControls(QObject):
             ),
             ("Classic 200", PRESETS["classic"], "Viola and Jones's 200 features, on many samples."),
         )
+        tip = "In the built-in sample, give every painted training face a cap, and no other."
+        self.biased = Toggle("Biased sample", tip)
         self.fields = _fields()
         self.presets: tuple[Control, ...] = self.mode, self.cascade_preset, self.single_preset
         for control in self.presets:
@@ -68,6 +70,7 @@ class TrainControls(QObject):
     def show_preset(self) -> None:
         """Set the fields as the preset has them, but for those that are about the data."""
         preset = self.preset
+        self.biased.setVisible(self.attribute)
         self.cascade_preset.setVisible(preset.cascade)
         self.single_preset.setVisible(self.mode.value == "single")
         for name, control in self.fields.items():
@@ -76,6 +79,7 @@ class TrainControls(QObject):
             if name not in ("mirror", "seed"):
                 with QSignalBlocker(control):
                     control.set_value(getattr(preset, name))
+                control.default_position = control.position
 
     def show_settings(self, settings: Settings) -> None:
         """Those of a run that was opened, as nearly as the controls can."""

@@ -1,15 +1,16 @@
 """The Train panel."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 
 from facelab.gui import dialogs
 from facelab.gui.panel import Panel
-from facelab.gui.train import wording
+from facelab.gui.train import keeping, wording
 from facelab.gui.train.board import Board
 from facelab.gui.train.controls import TrainControls
 from facelab.gui.train.data_choice import DataChoice
@@ -84,13 +85,16 @@ class TrainPanel(Panel):
         )
         self.time_note = ElidedLabel(role="faint")
         self.add_section("", self.choice)
-        self.add_section("Method", *self.controls.presets, self.time_note, self.stage_table)
+        self.add_section(
+            "Method", *self.controls.presets, self.controls.biased, self.time_note, self.stage_table
+        )
         self.add_section("", self._handing_on.buttons)
         self.add_advanced(*self.controls.fields.values())
         self.remember(*self.controls.presets)
         self.controls.show_preset()
         self.choice.use_for(self.controls.attribute)
         self.controls.changed.connect(self._restart)
+        self.controls.biased.changed.connect(self._reload_sample)
         self.choice.chosen.connect(self._load)
         self.choice.run_wanted.connect(self._ask_run)
         self.stage_table.round_chosen.connect(self._go_to)
@@ -121,6 +125,28 @@ class TrainPanel(Panel):
         else:
             self.choice.take(paths, self.drop_target)
 
+    def inputs(self) -> dict[str, Any]:
+        return keeping.source_entry(self.choice.source)
+
+    def restore(self, inputs: Mapping[str, Any]) -> None:
+        self.choice.choose(keeping.source_from(inputs))
+
+    def facts(self) -> dict[str, str]:
+        shown = self.session and self.transport.count
+        return (
+            keeping.facts_of(self.session.run, self.transport.position)
+            if self.session and shown
+            else {}
+        )
+
+    @property
+    def busy(self) -> bool:
+        return super().busy or self._redraw.isActive()
+
+    def _reload_sample(self) -> None:
+        if self.controls.attribute and self.choice.source is None:
+            self._load(None)
+
     def use_source(self, source: DataSource) -> None:
         if self.controls.attribute:
             self.controls.mode.set_value("cascade")
@@ -135,10 +161,10 @@ class TrainPanel(Panel):
             self.banner.say("Choose your own objects first. Mistakes are added to those.")
 
     def _load(self, source: DataSource | None) -> None:
-        attribute = self.controls.attribute
+        attribute, biased = self.controls.attribute, self.controls.biased.value
 
         def job() -> Iterator[Progress | Then]:
-            yield partial(self._use_data, source, (yield from read_data(source, attribute)))
+            yield partial(self._use_data, source, (yield from read_data(source, attribute, biased)))
 
         self._begin_loading()
         if source and not (source.positives and (source.negatives or not attribute)):

@@ -27,13 +27,13 @@ def new_run_folder() -> Path:
 
 
 def read_data(
-    source: DataSource | None, attribute: bool
+    source: DataSource | None, attribute: bool, biased: bool
 ) -> Generator[Progress, None, Dataset | FaceSets]:
     """The user's pictures, or else the built-in ones."""
     if not attribute:
         return (yield from load_dataset(source) if source else built_in_dataset())
     if source is None:
-        return painted_faces()
+        return painted_faces(biased)
     return (yield from folder_faces(source.positives[0], source.negatives[0]))
 
 

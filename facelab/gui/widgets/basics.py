@@ -107,6 +107,7 @@ class Card(QFrame):
     def __init__(self, title: str, content: QWidget, *below: QWidget) -> None:
         super().__init__()
         self.setObjectName("card")
+        self.setAccessibleName(title)
         self.heading = ElidedLabel(title, "heading")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 6, 10, 6)

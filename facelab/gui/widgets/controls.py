@@ -27,6 +27,8 @@ class Control(QWidget):
     """Its place among its possible values is one integer, which is what gets remembered."""
 
     changed = Signal()
+    sets_others = False
+    """Whether it is a preset or a mode, which has to be set before the controls that it sets."""
 
     def __init__(self, name: str, content: QWidget) -> None:
         super().__init__()
@@ -43,6 +45,21 @@ class Control(QWidget):
 
     def move_to(self, position: int) -> None:
         raise NotImplementedError
+
+    def _options(self) -> list[Any]:
+        raise NotImplementedError
+
+    @property
+    def setting(self) -> Any:
+        """Its value as a lesson or a session writes it: a number, true or false, or a name."""
+        return self._options()[self.position]
+
+    def take_setting(self, setting: Any) -> bool:
+        known = setting in self._options()
+        if known:
+            # The last of that name, which is the one that a session has just added.
+            self.move_to(len(self._options()) - 1 - self._options()[::-1].index(setting))
+        return known
 
 
 class Slider(Control):
@@ -90,6 +107,15 @@ class Slider(Control):
     def move_to(self, position: int) -> None:
         self.slider.setValue(position)
 
+    def _options(self) -> list[Any]:
+        return self._values
+
+    def take_setting(self, setting: Any) -> bool:
+        """The nearest stop, so that a file outlives a change of stops."""
+        if type(setting) in (int, float):
+            self.set_value(setting)
+        return type(setting) in (int, float)
+
     def _moved(self) -> None:
         self.readout.setText(self._show(self.value))
         self.changed.emit()
@@ -118,6 +144,9 @@ class Toggle(Control):
     @property
     def value(self) -> bool:
         return self.box.isChecked()
+
+    def _options(self) -> list[Any]:
+        return [False, True]
 
     def set_value(self, on: bool) -> None:
         self.box.setChecked(on)
@@ -154,6 +183,9 @@ class Choice(Control, Generic[Value]):
     def set_value(self, value: Value) -> None:
         self.move_to(self._values.index(value))
 
+    def _options(self) -> list[Any]:
+        return [self.box.itemText(index) for index in range(self.box.count())]
+
     def add(self, text: str, value: Value) -> None:
         self._values.append(value)
         self.box.addItem(text)
@@ -174,6 +206,7 @@ class Segments(Control, Generic[Value]):
         self.buttons = {text: QPushButton(text) for text, _, _ in options}
         super().__init__(name, row(*self.buttons.values(), spacing=4))
         self._values = [value for _, value, _ in options]
+        self.sets_others = True
         self._group = QButtonGroup(self)
         for index, (text, _, tip) in enumerate(options):
             segment = self.buttons[text]
@@ -189,6 +222,9 @@ class Segments(Control, Generic[Value]):
 
     def set_value(self, value: Value) -> None:
         self.move_to(self._values.index(value))
+
+    def _options(self) -> list[Any]:
+        return list(self.buttons)
 
     @property
     def position(self) -> int:

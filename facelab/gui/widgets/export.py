@@ -1,5 +1,7 @@
 """Saving a widget as a figure."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint
@@ -7,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from facelab.errors import InputError
-from facelab.files import replacing
+from facelab.files import write_text
 from facelab.gui.widgets.painting import from_qimage
 from facelab.media.pictures import save_image
 
@@ -17,17 +19,24 @@ _SHARPNESS = 2  # pixels of a PNG for each of the widget's
 
 def save_widget(widget: QWidget, path: Path) -> None:
     """Write the widget as it looks now, as PNG or SVG by the file's suffix."""
+    figure_writer(widget, path)()
+
+
+def figure_writer(widget: QWidget, path: Path) -> Callable[[], None]:
+    """Draw the widget now, and return the slow rest of the work, for any thread."""
     if path.suffix.lower() == ".svg":
-        with replacing(path) as scratch:
-            scratch.write_bytes(_as_svg(widget))
-    elif path.suffix.lower() == ".png":
-        image = QImage(widget.size() * _SHARPNESS, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(_SHARPNESS)
-        image.fill(widget.palette().window().color())
-        widget.render(image)
+        return partial(write_text, path, _as_svg(widget).decode())
+    image = QImage(widget.size() * _SHARPNESS, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_SHARPNESS)
+    image.fill(widget.palette().window().color())
+    widget.render(image)
+
+    def write() -> None:
+        if path.suffix.lower() != ".png":
+            raise InputError(f"{path}: end the name with .png or .svg")
         save_image(path, from_qimage(image))
-    else:
-        raise InputError(f"{path}: end the name with .png or .svg")
+
+    return write
 
 
 def _as_svg(widget: QWidget) -> bytes:

@@ -25,8 +25,12 @@ class Banner(QFrame):
     def say(self, problem: str) -> None:
         self._show(problem, "warning")
 
-    def confirm(self, news: str) -> None:
+    def confirm(self, news: str, seconds: int = 0) -> None:
         self._show(news, "news")
+        if seconds:
+            QTimer.singleShot(
+                1000 * seconds, self, lambda: self.setHidden(self.message in ("", news))
+            )
 
     def _show(self, message: str, role: str) -> None:
         self._text.setText(message)

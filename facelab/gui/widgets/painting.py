@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from facelab.arrays import Image
+from facelab.gui.theme import theme
 from facelab.media.pixels import shrink_to
 
 _PREVIEW_SIDE = 1400
@@ -54,7 +55,13 @@ class Picture:
 
 def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(QColor(colour), width, style, Qt.PenCapStyle.SquareCap, Qt.PenJoinStyle.MiterJoin)
+    return QPen(
+        QColor(colour),
+        width * theme.boldness,
+        style,
+        Qt.PenCapStyle.SquareCap,
+        Qt.PenJoinStyle.MiterJoin,
+    )
 
 
 def outline(painter: QPainter, box: QRectF, colour: str, dashed: bool = False) -> None:

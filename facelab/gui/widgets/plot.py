@@ -1,10 +1,13 @@
 """A pyqtgraph plot with a title, axis names and a legend, in the window's colours."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtGui import QFontMetrics, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy
 
 from facelab.gui.theme import faded, theme
 from facelab.gui.widgets.basics import Card, explain
@@ -14,6 +17,10 @@ _STYLES = {
     "dashed": (Qt.PenStyle.DashLine, "╍╍"),
     "dotted": (Qt.PenStyle.DotLine, "┅"),
 }
+
+
+def from_log(drawn: Any) -> Any:
+    return 10.0**drawn
 
 
 class Plot(Card):
@@ -31,6 +38,8 @@ class Plot(Card):
         explain(self, title, tip)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._names = {"bottom": x_name, "left": y_name}
+        self.scales: dict[str, Callable[[Any], Any]] = {}
+        """For an axis that is not linear, from what is drawn to what it stands for."""
         self._series: dict[Any, tuple[str, str, str]] = {}
         self.item = self.canvas.getPlotItem()
         self.item.hideButtons()
@@ -41,15 +50,10 @@ class Plot(Card):
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.scene().sigMouseClicked.connect(self._report_click)
-        small = self.font()
-        small.setPointSizeF(0.88 * small.pointSizeF())
-        self.legend.setFont(small)
         for side in self._names:
             axis = self.item.getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=small, tickLength=3, maxTickLevel=0, maxTextLevel=0)
-            axis.label.setFont(small)
-        self.item.getAxis("bottom").setHeight(2 * self.legend.fontMetrics().height() + 4)
+            axis.setStyle(tickLength=3, maxTickLevel=0, maxTextLevel=0)
         self.item.layout.setContentsMargins(0, 8, 10, 2)
         theme.changed.connect(self._restyle)
         self._restyle()
@@ -83,6 +87,23 @@ class Plot(Card):
     def set_ticks(self, side: str, ticks: dict[float, str] | None) -> None:
         self.item.getAxis(side).setTicks(ticks and [list(ticks.items())])
 
+    def table(self) -> Iterator[tuple[object, ...]]:
+        """Every point that is drawn, under a header. A bar is given at its middle."""
+        yield "series", *(self._names[side] for side in ("bottom", "left"))
+        for item, (name, *_) in self._series.items():
+            xs, ys = item.getData() if hasattr(item, "getData") else (None, None)
+            if item.isVisible() and xs is not None and ys is not None:
+                xs = (xs[1:] + xs[:-1]) / 2 if len(xs) > len(ys) else xs
+                columns = (
+                    self._true(side, values) for side, values in (("bottom", xs), ("left", ys))
+                )
+                series = QTextDocumentFragment.fromHtml(name).toPlainText()
+                yield from ((series, x, y) for x, y in zip(*columns, strict=True))
+
+    def _true(self, side: str, drawn: Any) -> list[float]:
+        values: list[float] = self.scales.get(side, np.asarray)(np.asarray(drawn, float)).tolist()
+        return values
+
     def _add(self, item: Any, name: str, colour: str, style: str) -> Any:
         self.item.addItem(item)
         self._series[item] = name, colour, style
@@ -92,8 +113,14 @@ class Plot(Card):
     def _restyle(self) -> None:
         colours = theme.colours
         self.canvas.setBackground(colours.card)
+        font = QApplication.font()
+        font.setPointSizeF(0.88 * font.pointSizeF() * theme.boldness**0.7)
+        self.legend.setFont(font)
+        self.item.getAxis("bottom").setHeight(2 * QFontMetrics(font).height() + 4)
         for side, name in self._names.items():
             axis = self.item.getAxis(side)
+            axis.setTickFont(font)
+            axis.label.setFont(font)
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
             axis.setLabel(name, color=colours.faint)
@@ -101,7 +128,7 @@ class Plot(Card):
         for item, (name, role, style) in self._series.items():
             colour = getattr(colours, role)
             line, key = _STYLES[style]
-            item.setPen(pg.mkPen(colour, width=1.6, style=line))
+            item.setPen(pg.mkPen(colour, width=1.6 * theme.boldness**2, style=line))
             if isinstance(item, pg.ScatterPlotItem):
                 item.setBrush(colour)
                 key = "●"

@@ -16,7 +16,7 @@ from facelab.gui.theme import YELLOW, faded
 from facelab.gui.widgets.basics import Card, label, row
 from facelab.gui.widgets.painting import pen
 from facelab.gui.widgets.picture_view import PictureView
-from facelab.gui.widgets.plot import Plot
+from facelab.gui.widgets.plot import Plot, from_log
 
 _MOST_WINDOWS = 3000
 _POWERS = {0: "1", 2: "100", 4: "10⁴", 6: "10⁶", 8: "10⁸"}
@@ -34,7 +34,9 @@ class FunnelPlot(Plot):
     def __init__(self) -> None:
         tip = "How many windows are still alive after each stage. Most leave at the first few."
         super().__init__("Windows alive after each stage", "stages passed", "windows", tip)
+        self.facts: dict[str, str] = {}
         self.alive = self.bars("", "positive")
+        self.scales["left"] = lambda drawn: np.floor(from_log(drawn) + 0.25)
         self.set_ticks("left", {float(power): text for power, text in _POWERS.items()})
 
     def show_funnel(self, funnel: Funnel) -> None:
@@ -42,6 +44,11 @@ class FunnelPlot(Plot):
         self.alive.setData(np.arange(len(heights) + 1) - 0.5, heights, fillLevel=np.log10(0.5))
         top = np.log10(max(funnel.windows, 10)) + 0.3
         self.set_range((-0.5, len(heights) - 0.5), (np.log10(0.5), top))
+        left = 1 - funnel.alive[min(6, len(heights) - 1)] / max(1, funnel.alive[0])
+        self.facts = {
+            "mean features": f"{funnel.mean_features:.1f}",
+            "gone after six stages": f"{left:.0%}",
+        }
         cost = f"{funnel.mean_features:.1f} features per window on average"
         self.heading.setText(f"Windows alive after each stage: {cost}")
 
@@ -78,6 +85,9 @@ class WindowsLens(Lens):
         )
         raw, merged = counted(len(survey.windows), "raw window"), len(survey.detections)
         return f"{raw} (thin, yellow), merged into {counted(merged, 'detection')} (thick, blue)."
+
+    def facts(self) -> dict[str, str]:
+        return self.funnel.facts
 
     def paint(self, painter: QPainter, view: PictureView) -> None:
         if self.finding:

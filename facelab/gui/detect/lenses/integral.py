@@ -134,6 +134,12 @@ class IntegralLens(Lens):
             centred = point + QPointF(-size.width() / 2 - 5, size.height() / 2 + 1)
             tag(painter, centred, text, SKY if lookup.factor > 0 else ORANGE)
 
+    def facts(self) -> dict[str, str]:
+        if self.now is None:
+            return {}
+        whole = self.now.feature.rects[0]
+        return {"look-ups": str(len(self.now.lookups)), "pixels": f"{whole.width * whole.height:,}"}
+
     def _put(self, box: QRectF) -> None:
         self._box = box
         self.changed.emit()

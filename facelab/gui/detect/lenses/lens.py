@@ -81,5 +81,9 @@ class Lens(QObject):
     def nudge(self, x: int, y: int, shift: bool) -> bool:
         return False
 
+    def facts(self) -> dict[str, str]:
+        """Live numbers for lessons to quote."""
+        return {}
+
     def leave(self) -> None:
         self.finding = None

@@ -38,7 +38,8 @@ def draw_probe(painter: QPainter, view: PictureView, probed: Probed, stages: Tra
     if feature := stages.feature:
         draw_feature(painter, box, path.cascade.width, feature, path.cascade.lbp)
     outline(painter, box, colour)
-    word = "✓ yes" if path.accepted else f"✕ stage {path.stages_passed + 1}"
+    yes = "would pass" if probed.verdict.startswith(("Never", "Jumped")) else "✓ yes"
+    word = yes if path.accepted else f"✕ stage {path.stages_passed + 1}"
     below = box.bottomLeft() + QPointF(-1, painter.fontMetrics().height() + 7)
     tag(painter, below, word if path.has_contrast else "✕ flat", colour)
     return colour
@@ -118,6 +119,9 @@ class WhyLens(Lens):
                 box.translate(x * level.step * level.scale[0], y * level.step * level.scale[1])
             self.aim_at(box)
         return True
+
+    def facts(self) -> dict[str, str]:
+        return {"verdict": self.probed.verdict} if self.probed else {}
 
     def leave(self) -> None:
         super().leave()

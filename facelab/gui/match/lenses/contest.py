@@ -16,7 +16,7 @@ from facelab.gui.match.pipeline import Scene
 from facelab.gui.theme import GREEN, ORANGE, PINK, SKY, faded
 from facelab.gui.widgets.basics import row
 from facelab.gui.widgets.picture_view import PictureView
-from facelab.gui.widgets.plot import Plot
+from facelab.gui.widgets.plot import Plot, from_log
 from facelab.twoview.false_matches import Mixture, Verdict, breakdown, contest
 from facelab.twoview.pair import Pair
 
@@ -45,6 +45,7 @@ class ContestLens(Lens):
         self._now = self.plot.marker("now", "text", "dotted")
         self.plot.set_ticks("bottom", {float(np.log1p(n)): str(n) for n in _COUNTS})
         self.plot.set_ticks("left", TICKS)
+        self.plot.scales = {"bottom": np.expm1, "left": from_log}
         self.plot.set_range((0, np.log1p(1.2 * MOST_ADDED)), SPAN)
         plots = row(self.histogram, self.plot, stretch=(1, 1), spacing=8)
         plots.setFixedHeight(PLOT_HEIGHT + 10)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats
-from facelab.gui.widgets.plot import Plot
+from facelab.gui.widgets.plot import Plot, from_log
 
 SPAN = -2.0, 3.0  # powers of ten
 TICKS = {float(power): f"{10.0**power:g}" for power in range(-2, 4)}
@@ -25,6 +25,7 @@ class ResidualHistogram(Plot):
         self.series: list[Any] = [self.bars(*each) for each in series]
         self._threshold = self.marker("threshold", "text", "dotted")
         self.set_ticks("bottom", TICKS)
+        self.scales["bottom"] = from_log
 
     def show_residuals(self, threshold: float, *residuals: Floats) -> None:
         heights = [np.histogram(on_log_axis(each), _EDGES)[0] for each in residuals]

@@ -1,0 +1,1 @@
+"""For the classroom: lessons, sessions, presentation and exports, over any panel."""
