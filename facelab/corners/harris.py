@@ -13,7 +13,7 @@ from facelab.corners.response import response_rows
 from facelab.media.pixels import to_grey
 from facelab.threads import ordered_map, thread_count
 
-_NOISE_FLOOR = 1e-3  # what rounding to whole grey levels makes of a smooth ramp
+NOISE_FLOOR = 1e-3  # what rounding to whole grey levels makes of a smooth ramp
 _BAND_ROWS = 256
 
 
@@ -58,10 +58,8 @@ def harris(
 
     def band_peaks(span: tuple[int, int]) -> tuple[Ints, Floats]:
         top = span[0] - 1
-        response = response_rows(grey, top, span[1] + 1, float(scale), k)
-        peaks = local_maxima(response, _NOISE_FLOOR)
-        columns = peaks % width
-        peaks = peaks[(columns >= border) & (columns < width - border)]
+        response = response_rows(grey, top, span[1] + 1, float(scale), k, borrow=True)
+        peaks = local_maxima(response, NOISE_FLOOR, int(border))
         peaks = peaks[_contenders(response.take(peaks), max_points)]
         return peaks + top * width, neighbourhoods(response, peaks)
 
@@ -71,7 +69,17 @@ def harris(
     found = list(ordered_map(band_peaks, pairwise(edges)))
     peaks = np.concatenate([band[0] for band in found])
     values = np.concatenate([band[1] for band in found])
-    best = np.argsort(-values[:, 4], kind="stable")[:max_points]
+    return _strongest(peaks, values, width, max_points)
+
+
+def corners_of(measure: Floats, floor: float, max_points: int | None = None) -> Corners:
+    """The local maxima above `floor` of any corner measure, located as `harris` locates its own."""
+    peaks = local_maxima(measure, floor)
+    return _strongest(peaks, neighbourhoods(measure, peaks), measure.shape[1], max_points)
+
+
+def _strongest(peaks: Ints, values: Floats, width: int, count: int | None) -> Corners:
+    best = np.argsort(-values[:, 4], kind="stable")[:count]
     y, x = np.divmod(peaks[best], width)
     return Corners(np.column_stack([x, y]) + summit_offsets(values[best]), values[best, 4])
 

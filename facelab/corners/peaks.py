@@ -1,37 +1,59 @@
 """Local maxima of a corner measure, and their positions between the pixels."""
 
 import numpy as np
+from numba import uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from facelab.arrays import Bools, Floats, Ints
-from facelab.kernels import kernel
+from facelab.arrays import Floats, Ints
+from facelab.kernels import inlined, kernel
+from facelab.lanes import WIDTH, Lanes, load, to_bits, where
 
 
-def local_maxima(response: Floats, floor: float) -> Ints:
-    """Flat indices of the values above `floor` and their eight neighbours, none on the rim.
+def local_maxima(response: Floats, floor: float, border: int = 1) -> Ints:
+    """Flat indices of the values above `floor` and their eight neighbours.
 
-    Of equal neighbours, the first in reading order counts.
+    None lies in the first or last row, or in the `border` columns on either side. Of equal
+    neighbours, the first in reading order counts.
     """
-    marks = np.zeros(response.shape, np.bool_)
-    _mark_maxima(response, np.float32(floor), marks)
-    return np.flatnonzero(marks)
+    height, width = response.shape
+    values = np.ascontiguousarray(response, np.float32).ravel()
+    if width < WIDTH + 2 * border:  # the kernel reads whole vectors
+        values = np.pad(values, (0, WIDTH))
+    found = np.empty((height + 1) // 2 * ((width + 1) // 2), np.int64)
+    return found[: _list_maxima(values, height, width, border, np.float32(floor), found)]
+
+
+@inlined
+def _larger(first: Lanes, second: Lanes) -> Lanes:
+    return where(first > second, first, second)
 
 
 @kernel
-def _mark_maxima(response: Floats, floor: np.float32, marks: Bools) -> None:
-    for y in range(response.shape[0] - 2):
-        for x in range(response.shape[1] - 2):
-            value = response[y + 1, x + 1]
-            marks[y + 1, x + 1] = (
-                (value > floor)
-                & (value > response[y, x])
-                & (value > response[y, x + 1])
-                & (value > response[y, x + 2])
-                & (value > response[y + 1, x])
-                & (value >= response[y + 1, x + 2])
-                & (value >= response[y + 2, x])
-                & (value >= response[y + 2, x + 1])
-                & (value >= response[y + 2, x + 2])
+def _list_maxima(
+    values: Floats, height: int, width: int, border: int, floor: np.float32, found: Ints
+) -> int:
+    count, end = 0, width - border
+    for y in range(1, height - 1):
+        for x in range(border, end, WIDTH):
+            # The last vector of a row steps back to stay inside it.
+            first = max(border, min(x, end - WIDTH))
+            at = y * width + first
+            above, value, below = at - width, load(values, at, 0), at + width
+            before = _larger(
+                _larger(load(values, above, -1), load(values, above, 0)),
+                _larger(load(values, above, 1), load(values, at, -1)),
             )
+            after = _larger(
+                _larger(load(values, at, 1), load(values, below, -1)),
+                _larger(load(values, below, 0), load(values, below, 1)),
+            )
+            bits = to_bits((value > floor) & (value > before) & (value >= after)) >> (x - first)
+            bits &= (1 << min(WIDTH, end - x)) - 1
+            while bits:
+                found[uint64(count)] = y * width + x + trailing_zeros(bits)
+                count += 1
+                bits &= bits - 1
+    return count
 
 
 def neighbourhoods(response: Floats, peaks: Ints) -> Floats:

@@ -1,143 +1,163 @@
-"""The Harris measure det M − k tr² M of every pixel, streamed row by row to stay in the cache."""
+"""M and the Harris measure of every pixel, streamed row by row to stay in the cache.
 
-import math
-from functools import lru_cache
-from itertools import pairwise
+Derivatives are in grey levels per pixel. The picture's edge pixels are taken to repeat.
+"""
+
+import threading
 
 import numpy as np
-from numba import boolean, int64, uint64
+from numba import uint64
 
-from facelab.arrays import Floats, Image
+from facelab.arrays import Floats, Image, Ints
+from facelab.corners.filters import Filters, gaussian_filters
 from facelab.kernels import inlined, kernel
+from facelab.lanes import WIDTH, Lanes, aligned, load, splat, store
 
-DERIVATIVE_RATIO = 0.5
-"""σ of the Gaussian derivatives, as a share of the window's σ."""
-
-_TAPS_PER_PASS = 4
-_ALIGNMENT = 32  # in values: rows of whole vectors leave no scalar remainder
+_workspace = threading.local()
 
 
-def response_rows(grey: Image, top: int, bottom: int, scale: float, k: float) -> Floats:
-    """Rows `top` to `bottom` of the measure, as float32, for a Gaussian window of σ = `scale`.
+def response_rows(
+    grey: Image, top: int, bottom: int, scale: float, k: float, borrow: bool = False
+) -> Floats:
+    """Rows `top` to `bottom` of det M − k tr² M, as float32, for a window of σ = `scale`.
 
-    Derivatives are in grey levels per pixel. The picture's edge pixels are taken to repeat.
+    With `borrow` the result lasts only until this thread's next such call, which saves the page
+    faults of a fresh array.
     """
-    smooth, slope, window = _filters(scale)
-    inner, outer = len(smooth) - 1, len(window) - 1
-    stride = _ALIGNMENT * math.ceil((grey.shape[1] + 2 * (inner + outer)) / _ALIGNMENT)
-    response = np.empty((bottom - top, grey.shape[1]), np.float32)
-    # In rows: a ring of pixels, a ring of the three products, and scratch.
-    ends = stride * np.cumsum([2 * inner + 1, 3 * (2 * outer + 1), 4, 3])
-    memory = np.zeros(ends[-1] + _ALIGNMENT, np.float32)
-    aligned = memory[-(memory.ctypes.data // 4) % _ALIGNMENT :]
-    pixels, products, first, second = (aligned[a:b] for a, b in pairwise((0, *ends)))
-    _stream(
-        grey, top, smooth, slope, window, np.float32(k), pixels, products, first, second, response
-    )
-    return response
+    size = (bottom - top) * grey.shape[1]
+    room = getattr(_workspace, "room", None) if borrow else None
+    if room is None or room.size < size + WIDTH:
+        room = np.empty((1, size + WIDTH), np.float32)
+        if borrow:
+            _workspace.room = room
+    _stream(grey, top, bottom, *gaussian_filters(scale), np.float32(k), room)
+    return room[0, :size].reshape(bottom - top, -1)
 
 
-@lru_cache(maxsize=8)
-def _filters(scale: float) -> tuple[Floats, Floats, Floats]:
-    """The right halves of the smoothing, derivative and window filters."""
-    smooth = _half_gaussian(DERIVATIVE_RATIO * scale)
-    offsets = np.arange(len(smooth), dtype=np.float32)
-    slope = offsets * smooth / (2 * (offsets**2 * smooth).sum())
-    return smooth, slope, _half_gaussian(scale)
-
-
-def _half_gaussian(sigma: float) -> Floats:
-    length = _TAPS_PER_PASS * math.ceil((round(3 * sigma) + 1) / _TAPS_PER_PASS)
-    taps = np.exp(-0.5 * (np.arange(length) / sigma) ** 2)
-    taps[0] /= 2  # the centre is applied from both sides, like every other tap
-    return np.asarray(taps / (2 * taps.sum()), np.float32)
+def moments(grey: Image, filters: Filters) -> Floats:
+    """M at every pixel, as (3, h, w): the window's means of Ix², Ix Iy and Iy²."""
+    room = np.empty((3, grey.size + WIDTH), np.float32)
+    _stream(grey, 0, len(grey), *filters, np.float32(0), room)
+    return room[:, : grey.size].reshape(3, *grey.shape)
 
 
 @inlined
-def _either_side(size: int, centre: int, reach: int) -> tuple[int, int]:
-    ahead, behind = centre + reach, centre - reach
-    return uint64(ahead - size * (ahead >= size)), uint64(behind + size * (behind < 0))
+def _ring_offsets(offsets: Ints, newest: int, reach: int, stride: int) -> None:
+    """Where the last 2 `reach` + 1 rows of a ring start, oldest first."""
+    rows = 2 * reach + 1
+    slot = newest % rows
+    for index in range(rows):
+        slot = 0 if slot + 1 == rows else slot + 1
+        offsets[uint64(index)] = slot * stride
 
 
-@kernel
-def _filter(
-    src: Floats,
-    centre: int,
-    step: int,
-    taps: Floats,
-    odd: bool,
-    target: Floats,
-    start: int,
-    count: int,
+@inlined
+def _window_taps(
+    source: Floats, ahead: int, behind: int, apart: int, weight: float, sums: Lanes
+) -> Lanes:
+    """Add one pair of taps to the sums of the three products, which lie `apart`."""
+    return (
+        sums[0] + weight * (load(source, ahead, 0) + load(source, behind, 0)),
+        sums[1] + weight * (load(source, ahead, apart) + load(source, behind, apart)),
+        sums[2] + weight * (load(source, ahead, 2 * apart) + load(source, behind, 2 * apart)),
+    )
+
+
+@inlined
+def _gradient_products(
+    pixels: Floats, rows: Ints, smooth: Floats, slope: Floats, down: Floats, products: Floats
 ) -> None:
-    """An even or odd filter, along a row (`step` 1) or down a ring of rows `step` long."""
-    size = len(src)
-    at = uint64(start)
-    for tap in range(0, len(taps), _TAPS_PER_PASS):
-        w0, w1, w2, w3 = taps[tap], taps[tap + 1], taps[tap + 2], taps[tap + 3]
-        a0, b0 = _either_side(size, centre, tap * step)
-        a1, b1 = _either_side(size, centre, (tap + 1) * step)
-        a2, b2 = _either_side(size, centre, (tap + 2) * step)
-        a3, b3 = _either_side(size, centre, (tap + 3) * step)
-        for x in range(uint64(count)):
-            if odd:
-                near = w0 * (src[a0 + x] - src[b0 + x]) + w1 * (src[a1 + x] - src[b1 + x])
-                far = w2 * (src[a2 + x] - src[b2 + x]) + w3 * (src[a3 + x] - src[b3 + x])
-            else:
-                near = w0 * (src[a0 + x] + src[b0 + x]) + w1 * (src[a1 + x] + src[b1 + x])
-                far = w2 * (src[a2 + x] + src[b2 + x]) + w3 * (src[a3 + x] + src[b3 + x])
-            target[at + x] = target[at + x] + (near + far) if tap else near + far
+    """One row of Ix², Ix Iy and Iy² from a ring of pixel rows."""
+    stride, reach, zero = len(products) // 3, len(smooth) - 1, splat(np.float32(0))
+    for x in range(0, stride, WIDTH):
+        blurred, rising = (2 * smooth[0]) * load(pixels, rows[uint64(reach)], x), zero
+        for tap in range(1, reach + 1):
+            below = load(pixels, rows[uint64(reach + tap)], x)
+            above = load(pixels, rows[uint64(reach - tap)], x)
+            blurred = blurred + smooth[uint64(tap)] * (below + above)
+            rising = rising + slope[uint64(tap)] * (below - above)
+        store(down, x, blurred)
+        store(down, stride + x, rising)
+    for x in range(0, stride - 2 * reach - WIDTH + 1, WIDTH):
+        left, right = x + reach, stride + x + reach
+        ix, iy = zero, (2 * smooth[0]) * load(down, right, 0)
+        for tap in range(1, reach + 1):
+            ix = ix + slope[uint64(tap)] * (load(down, left, tap) - load(down, left, -tap))
+            iy = iy + smooth[uint64(tap)] * (load(down, right, tap) + load(down, right, -tap))
+        store(products, x, ix * ix)
+        store(products, stride + x, ix * iy)
+        store(products, 2 * stride + x, iy * iy)
+
+
+@inlined
+def _centre_tap(source: Floats, at: int, apart: int, weight: float) -> Lanes:
+    return (
+        weight * load(source, at, 0),
+        weight * load(source, at, apart),
+        weight * load(source, at, 2 * apart),
+    )
 
 
 @kernel
 def _stream(
     grey: Image,
     top: int,
+    bottom: int,
     smooth: Floats,
     slope: Floats,
     window: Floats,
     k: np.float32,
-    pixels: Floats,
-    products: Floats,
-    first: Floats,
-    second: Floats,
-    response: Floats,
+    out: Floats,
 ) -> None:
+    """Fill one row of `out` with the measure, or three with M. Each has `WIDTH` values spare."""
     height, width = grey.shape
     inner, outer = len(smooth) - 1, len(window) - 1
     margin = inner + outer
-    stride = len(second) // 3
-    # Plain literals would each compile `_filter` again.
-    zero, along, even, odd = int64(0), int64(1), boolean(False), boolean(True)
-    one_row, two_rows = uint64(stride), uint64(2 * stride)
+    stride = WIDTH * ((width + 2 * margin) // WIDTH + 3)
+    pixels = aligned((2 * inner + 1) * stride, np.float32)
+    ring = aligned((2 * outer + 1) * 3 * stride, np.float32)
+    down, products = aligned(2 * stride, np.float32), aligned(3 * stride, np.float32)
+    rows = np.empty(2 * max(inner, outer) + 1, np.int64)
+    middle, plane = window[0] + window[0], out.shape[1]
 
-    for row in range(len(response) + 2 * margin):
-        y = top + row - margin
-        y = 0 if y < 0 else height - 1 if y >= height else y
+    for row in range(bottom - top + 2 * margin):
+        y = uint64(min(max(top + row - margin, 0), height - 1))
         start = row % (2 * inner + 1) * stride
-        for x in range(margin):
-            pixels[start + x] = grey[y, 0]
-            pixels[start + margin + width + x] = grey[y, width - 1]
+        for x in range(uint64(margin)):
+            pixels[uint64(start) + x] = grey[y, 0]
         for x in range(uint64(width)):
-            pixels[uint64(start + margin) + x] = grey[uint64(y), x]
+            pixels[uint64(start + margin) + x] = grey[y, x]
+        for x in range(uint64(stride - margin - width)):
+            pixels[uint64(start + margin + width) + x] = grey[y, uint64(width - 1)]
         if row < 2 * inner:
             continue
 
-        centre = (row - inner) % (2 * inner + 1) * stride
-        _filter(pixels, centre, stride, smooth, even, first, zero, stride)
-        _filter(pixels, centre, stride, slope, odd, first, stride, stride)
-        _filter(first, inner, along, slope, odd, second, zero, stride)
-        _filter(first, stride + inner, along, smooth, even, second, stride, stride)
-        for x in range(one_row):
-            ix, iy = second[x], second[one_row + x]
-            first[x], first[one_row + x], first[two_rows + x] = ix * ix, ix * iy, iy * iy
+        _ring_offsets(rows, row, inner, stride)
+        _gradient_products(pixels, rows, smooth, slope, down, products)
+        # In the ring a vector's three products lie side by side, so that one pointer serves all.
         start = row % (2 * outer + 1) * 3 * stride
-        _filter(first, outer, along, window, even, products, start, 3 * stride)
+        for x in range(0, width, WIDTH):
+            at = x + outer
+            sums = _centre_tap(products, at, stride, middle)
+            for tap in range(1, outer + 1):
+                sums = _window_taps(products, at + tap, at - tap, stride, window[uint64(tap)], sums)
+            store(ring, start + 3 * x, sums[0])
+            store(ring, start + 3 * x + WIDTH, sums[1])
+            store(ring, start + 3 * x + 2 * WIDTH, sums[2])
         if row < 2 * margin:
             continue
 
-        centre = (row - outer) % (2 * outer + 1) * 3 * stride
-        _filter(products, centre, 3 * stride, window, even, second, zero, 3 * stride)
-        for x in range(uint64(width)):
-            xx, xy, yy = second[x], second[one_row + x], second[two_rows + x]
-            response[uint64(row - 2 * margin), x] = xx * yy - xy * xy - k * (xx + yy) * (xx + yy)
+        _ring_offsets(rows, row, outer, 3 * stride)
+        start = (row - 2 * margin) * width
+        for x in range(0, width, WIDTH):
+            sums = _centre_tap(ring, rows[uint64(outer)] + 3 * x, WIDTH, middle)
+            for tap in range(1, outer + 1):
+                below, above = rows[uint64(outer + tap)] + 3 * x, rows[uint64(outer - tap)] + 3 * x
+                sums = _window_taps(ring, below, above, WIDTH, window[uint64(tap)], sums)
+            xx, xy, yy = sums
+            if len(out) == 1:
+                store(out, start + x, xx * yy - xy * xy - k * (xx + yy) * (xx + yy))
+            else:
+                store(out, start + x, xx)
+                store(out, plane + start + x, xy)
+                store(out, 2 * plane + start + x, yy)

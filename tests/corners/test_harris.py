@@ -7,9 +7,10 @@ from scipy import ndimage
 from skimage.feature import corner_harris, corner_peaks
 
 import facelab
+from facelab.corners.filters import DERIVATIVE_RATIO
 from facelab.corners.harris import Corners, harris
 from facelab.corners.peaks import local_maxima, summit_offsets
-from facelab.corners.response import DERIVATIVE_RATIO, response_rows
+from facelab.corners.response import response_rows
 from facelab.corners.spread import spread_out
 from facelab.media.pixels import to_grey
 from facelab.media.samples import PORTRAIT

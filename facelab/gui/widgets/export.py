@@ -17,11 +17,6 @@ FIGURE_KINDS = {"PNG picture": (".png",), "SVG drawing": (".svg",)}
 _SHARPNESS = 2  # pixels of a PNG for each of the widget's
 
 
-def save_widget(widget: QWidget, path: Path) -> None:
-    """Write the widget as it looks now, as PNG or SVG by the file's suffix."""
-    figure_writer(widget, path)()
-
-
 def figure_writer(widget: QWidget, path: Path) -> Callable[[], None]:
     """Draw the widget now, and return the slow rest of the work, for any thread."""
     if path.suffix.lower() == ".svg":

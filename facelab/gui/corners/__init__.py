@@ -1,0 +1,1 @@
+"""The Corners panel: auto-correlation, corner measures, scale and repeatability."""
