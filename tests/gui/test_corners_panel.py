@@ -85,6 +85,7 @@ def test_the_bench_draws_explains_and_exports(panel, caption, answer, tmp_path):
     for name, action in ("a.csv", "CSV…"), ("a.png", "Figure…"), ("a.svg", "Figure…"):
         answer(tmp_path / name)
         press(panel, action)
+        caption()
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8").splitlines()))
     assert (
         len(rows) == 63
@@ -119,6 +120,7 @@ def test_a_dropped_sequence_goes_to_the_bench_and_is_never_overwritten(
     assert caption().startswith("Harris, picture 2") and "(100%)" in caption()
     answer(folder / "img2.png")
     press(panel, "Figure…")
+    caption()
     assert "would be overwritten" in panel.banner.message
 
 
