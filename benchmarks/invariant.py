@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 
 import cv2
 import numpy as np
@@ -20,6 +19,7 @@ from benchmarks.matching import (
     homography_error,
     read_grey,
     read_matches,
+    unrelated_pairs,
 )
 from facelab.arrays import Floats, Image
 from facelab.twoview.match_settings import MatchSettings
@@ -78,10 +78,7 @@ def _error_and_time(contender: Callable[[Case], Floats | None], case: Case) -> t
 
 
 def _unrelated_rows() -> Iterator[Row]:
-    # These share a building, a wall or a book with elderhalla, barrsmith, graf and booksh.
-    twins = ("adelaide_elderhallb", "adelaide_library", "kusvod2_graff", "kusvod2_zoom")
-    paths = [path for path in sorted(PAIRS.glob("*/*/img1.*")) if path.parent.name not in twins]
-    pairs = list(combinations(map(read_grey, paths), 2))
+    pairs = unrelated_pairs()
     wrong = dict.fromkeys(MODELS, 0)
     for pictures in pairs:
         matcher = Matcher(*pictures)

@@ -150,11 +150,15 @@ def _homography_rows() -> Iterator[Row]:
         yield f"within {limit} px", *(np.array(table) < limit).sum(axis=0)
 
 
-def _unrelated_rows() -> Iterator[Row]:
-    # These share a building, a wall and a book with elderhalla, graf and booksh.
-    twins = ("adelaide_elderhallb", "kusvod2_graff", "kusvod2_zoom")
+def unrelated_pairs() -> list[tuple[Image, Image]]:
+    # These share a building, a wall or a book with elderhalla, barrsmith, graf and booksh.
+    twins = ("adelaide_elderhallb", "adelaide_library", "kusvod2_graff", "kusvod2_zoom")
     paths = [path for path in sorted(PAIRS.glob("*/*/img1.*")) if path.parent.name not in twins]
-    matchers = [Matcher(*pictures) for pictures in combinations(map(read_grey, paths), 2)]
+    return list(combinations(map(read_grey, paths), 2))
+
+
+def _unrelated_rows() -> Iterator[Row]:
+    matchers = [Matcher(*pictures) for pictures in unrelated_pairs()]
     wrong = dict.fromkeys(MODELS, 0)
     total = len(matchers)
     while matchers:

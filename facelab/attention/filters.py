@@ -100,5 +100,6 @@ def normalised(plane: Floats, floor: float) -> Floats:
             apart = max(abs(y - top_y), abs(x - top_x)) > _SAME_PEAK
             if here[x] >= near and here[x] > _FAINTEST_PEAK * top and apart:
                 total, count = total + here[x] / top, count + 1
-    result: Floats = plane * np.float32((1 - total / count) ** 2 / max(top, floor))
+    gain = (1 - total / count) ** 2 / max(float(top), floor)
+    result: Floats = plane * np.float32(gain)
     return result

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from facelab.corners.ranges import require_range
-from facelab.twoview.settings import RansacOptions
+from facelab.errors import InputError
+from facelab.twoview.settings import MODELS, RansacOptions
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class MatchSettings:
         require_range("the Harris scale", self.harris_scale, 0.5, 32)
         require_range("the patch size", self.patch_size, 3, 63, whole=True)
         require_range("the least correlation", self.min_correlation, -1, 1)
+        if self.model not in MODELS:
+            raise InputError(f"the model must be {' or '.join(MODELS)}, not {self.model!r}")
         self.ransac_options()
 
     def ransac_options(self) -> RansacOptions:

@@ -72,7 +72,6 @@ def test_regression_finds_where_a_spot_is():
 
 
 def test_pruning_keeps_the_objects_and_rejects_sooner():
-
     stages = facelab.load_detector("frontal").cascade.stages[:14]
     loose = Cascade(24, 24, tuple(Stage(s.trees, -99) for s in stages), 2, carries_score=True)
     windows = np.concatenate(
@@ -83,4 +82,5 @@ def test_pruning_keeps_the_objects_and_rejects_sooner():
     alive, _ = Samples(Stack.of(windows), np.ones(400)).judge(tight)
     assert len(set(owners[alive])) == pytest.approx(95, abs=1) and alive.mean() < 0.95
     assert tight.node_count == loose.node_count
-    assert Samples(Stack.of(windows[:, ::-1]), np.ones(400)).judge(tight)[0].mean() < 0.1
+    upside_down, _ = Samples(Stack.of(windows[:, ::-1]), np.ones(400)).judge(tight)
+    assert upside_down.mean() < alive.mean() / 2

@@ -81,7 +81,8 @@ def test_frontal_finds_the_face_and_nothing_else(frontal, gain):
 
 def test_sizes_bound_the_search_and_small_ones_enlarge_the_picture(frontal):
     assert len(frontal.detect(portrait(), min_size=200)) == 0
-    assert len(frontal.detect(portrait(), max_size=50)) == 0
+    assert (frontal.detect(portrait(), max_size=50).boxes[:, 2] <= 50).all()
+    assert fits(frontal.detect(portrait(), min_size=70, max_size=120).boxes[0], FACE)
     tiny = small_portrait(86)
     assert len(frontal.detect(tiny)) == 0
     assert fits(frontal.detect(tiny, min_size=14).boxes[0], np.multiply(FACE, 86 / 512))

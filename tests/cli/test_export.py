@@ -22,9 +22,9 @@ def test_labels_convert_to_every_format(tmp_path, capsys):
 
 
 def test_a_run_folder_becomes_xml_that_opencv_loads(tmp_path):
-    assert export("frontal", tmp_path / "model.json") == 0
+    assert export("frontal-opencv", tmp_path / "model.json") == 0
     assert export(tmp_path, tmp_path / "out.xml") == 0
-    cascade = facelab.load_detector("frontal").cascade
+    cascade = facelab.load_detector("frontal-opencv").cascade
     loaded = cv2.CascadeClassifier(str(tmp_path / "out.xml"))
     assert loaded.getOriginalWindowSize() == (cascade.width, cascade.height)
     assert export(tmp_path, tmp_path / "model.json") == 2

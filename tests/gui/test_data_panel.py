@@ -8,6 +8,7 @@ from facelab.errors import InputError
 from facelab.gui.data import collection, project
 from facelab.gui.theme import ORANGE, SKY, YELLOW
 from facelab.media.pictures import save_image
+from facelab.streams import finish
 from facelab.training.data.labels import Box
 from facelab.training.data.reading import read_labels
 from facelab.training.data.scenes import write_scenes
@@ -15,7 +16,6 @@ from facelab.training.data.source import DataSource
 from facelab.training.dataset import load_dataset
 from facelab.training.steps import Progress
 from tests.gui.acting import LEFT, click, drag, drop, pixels_in, press, seen
-from facelab.streams import finish
 from tests.support import FACE, fits, portrait, write_clip, write_training_folders
 
 Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier

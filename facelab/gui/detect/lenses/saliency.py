@@ -34,7 +34,8 @@ _MAPS = {
 @cache
 def _colours() -> Image:
     """The attention map's colours, so that the two kinds of map read alike."""
-    return from_qimage(heat_image(np.arange(256)[None], 255))[0]
+    colours: Image = from_qimage(heat_image(np.arange(256)[None], 255))[0]
+    return colours
 
 
 def _coloured(values: Floats) -> Picture:
@@ -58,7 +59,8 @@ class SaliencyLens(Lens):
         for name, view in self.maps.items():
             explain(view, name, _MAPS[name])
             view.setMinimumSize(60, 45)
-        self.maps["Cascade attention"].overlay = lambda *on: draw_heat(*on, self._heat)
+        attention = self.maps["Cascade attention"]
+        attention.overlay = lambda painter, view: draw_heat(painter, view, self._heat)
         cards = [Card(name, view) for name, view in self.maps.items()]
         self.inspector = column(
             row(*cards, stretch=(1,) * len(cards)),
