@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -7,6 +8,15 @@ from facelab.gui import dialogs
 from facelab.gui.app import prepare
 from facelab.gui.train import session
 from facelab.gui.window import MainWindow
+
+
+@pytest.fixture(scope="module", autouse=True)
+def garbage_stays_on_this_thread():
+    """As in the application: a worker that collected a closed window's widgets could deadlock."""
+    gc.disable()
+    yield
+    gc.collect()
+    gc.enable()
 
 
 @pytest.fixture
@@ -30,6 +40,7 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
         window.close()
         window.deleteLater()
     qtbot.wait(1)
+    gc.collect(0)
     assert [t.name for t in threading.enumerate() if t.name.startswith("facelab-job")] == []
 
 
