@@ -67,9 +67,10 @@ class Probe:
         return float(larger), float(smaller)
 
     def ellipse(self, level: float, longest: float) -> Floats:
-        """(n, 2) shifts at which Δᵀ M Δ = `level`, with no half-axis beyond `longest`."""
+        """(n, 2) shifts at which Δᵀ M Δ = `level`, shrunk if a half-axis passes `longest`."""
         values, vectors = np.linalg.eigh(self.matrix)
-        radii = np.sqrt(level / np.maximum(values, level / longest**2))
+        radii = np.sqrt(level / np.maximum(values, 1e-6))
+        radii *= min(1, longest / radii.max())
         angles = np.linspace(0, 2 * np.pi, 65)
         return np.asarray((np.column_stack([np.cos(angles), np.sin(angles)]) * radii) @ vectors.T)
 

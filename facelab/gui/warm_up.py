@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from facelab.arrays import Image
+from facelab.attention.saliency import saliency
 from facelab.cascade.detector import Detector
 from facelab.cascade.grouping import group_by_neighbours
 from facelab.cascade.model import ACCEPT_ALL, Cascade
@@ -66,3 +67,4 @@ def warm_up(matcher_first: bool = False) -> Iterator[object]:
     yield scanned.funnel
     yield scanned.attention()
     yield trace(_TINY.cascade, _noise(4))
+    yield saliency(np.dstack([_noise(64)] * 3))

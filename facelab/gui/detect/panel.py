@@ -252,6 +252,8 @@ class DetectPanel(Panel):
         self.controls.share.setEnabled(self._request.gate_share is not None)
         self.miss_warning.setVisible(self._request.hiding_style is not None)
         if self.feed.latest:
+            if not self.source.live:
+                self.activity.report("Scanning")
             self._analyse()
 
     def _analyse(self) -> None:
