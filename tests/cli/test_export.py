@@ -1,6 +1,8 @@
 import cv2
 
 import facelab
+from facelab.cascade.loading import save_detector
+from facelab.cascade.native_detector import NativeDetector
 from facelab.cli.main import main
 from facelab.training.data.reading import read_labels
 from facelab.training.data.vec import read_vec
@@ -22,9 +24,9 @@ def test_labels_convert_to_every_format(tmp_path, capsys):
 
 
 def test_a_run_folder_becomes_xml_that_opencv_loads(tmp_path):
-    assert export("frontal-opencv", tmp_path / "model.json") == 0
+    cascade = facelab.load_detector("frontal").cascade
+    save_detector(tmp_path / "model.json", NativeDetector(cascade))
     assert export(tmp_path, tmp_path / "out.xml") == 0
-    cascade = facelab.load_detector("frontal-opencv").cascade
     loaded = cv2.CascadeClassifier(str(tmp_path / "out.xml"))
     assert loaded.getOriginalWindowSize() == (cascade.width, cascade.height)
     assert export(tmp_path, tmp_path / "model.json") == 2
