@@ -26,6 +26,8 @@ from facelab.threads import ordered_map
 from facelab.training.pruning import pruned
 
 DEFAULTS = Search(scale_factor=1.15)
+# On validation faces `frontal` finds as many at 1.2 as at 1.15, in four fifths of the time.
+_SCALE_FACTORS = {"frontal": 1.2, "profile": 1.25, "faces": DEFAULTS.scale_factor}
 _LEAST_SUM = -1.0  # of a verifier, for a second look
 
 
@@ -112,7 +114,7 @@ def main(work: Path) -> None:
     models["faces"] = [view for name, rate in _TOGETHER.items() for view in views(name, rate)]
     models["profile"] = [replace(view, coarseness=1) for view in models["profile"]]
     for name, own in models.items():
-        defaults = DEFAULTS.but(scale_factor=1.25) if name == "profile" else DEFAULTS
+        defaults = DEFAULTS.but(scale_factor=_SCALE_FACTORS[name])
         save_detector(work / f"{name}.json", VerifiedDetector.of(own, defaults))
 
 
