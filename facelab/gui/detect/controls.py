@@ -14,6 +14,16 @@ from facelab.gui.widgets.controls import Choice, Control, Slider, Toggle, round_
 from facelab.media.video import cameras
 
 
+def smallest_size_slider() -> Slider:
+    return Slider(
+        "Smallest size",
+        "The narrowest box to look for. Larger is much faster.",
+        [0, *round_numbers(15, 600)],
+        0,
+        lambda size: f"{size} px" if size else "the model's own",
+    )
+
+
 class DetectControls:
     def __init__(self) -> None:
         models = {model.name: model for model in installed_models()}
@@ -35,13 +45,7 @@ class DetectControls:
             0,
             lambda value: f"{value:+.2f}" if value else "usual",
         )
-        self.min_size = Slider(
-            "Smallest size",
-            "The narrowest box to look for. Larger is much faster.",
-            [0, *round_numbers(15, 600)],
-            0,
-            lambda size: f"{size} px" if size else "the model's own",
-        )
+        self.min_size = smallest_size_slider()
         self.scale_factor = Slider(
             "Scale factor",
             "How much the window grows between sweeps. Smaller is more thorough, and slower.",

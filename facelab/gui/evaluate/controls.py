@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
+from facelab.gui.detect.controls import smallest_size_slider
 from facelab.gui.evaluate.model_list import ModelList
 from facelab.gui.evaluate.work import Trial
 from facelab.gui.widgets.basics import explain
-from facelab.gui.widgets.controls import Slider, round_numbers, steps
+from facelab.gui.widgets.controls import Slider, steps
 from facelab.training.evaluation.matching import Tolerance
 
 
@@ -42,13 +43,7 @@ class EvaluateControls:
             0,
             "{:.2f}",
         )
-        self.min_size = Slider(
-            "Smallest size",
-            "The narrowest box to look for. Larger is much faster.",
-            [0, *round_numbers(15, 600)],
-            0,
-            lambda size: f"{size} px" if size else "the model's own",
-        )
+        self.min_size = smallest_size_slider()
         self.max_offset = Slider(
             "Largest offset",
             "How far a detection's centre may lie from the object's, as a share of its size.",
