@@ -12,7 +12,8 @@ import facelab
 from benchmarks.common import DATA, best_times, print_table
 from facelab.arrays import Floats, Image
 from facelab.corners.changes import rotated
-from facelab.corners.repeatability import mapped, mutual_neighbours
+from facelab.corners.points import mapped
+from facelab.corners.repeatability import mutual_neighbours
 from facelab.media.pixels import to_grey
 from facelab.threads import thread_count
 

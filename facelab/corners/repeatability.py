@@ -10,6 +10,7 @@ from facelab.arrays import Bools, Floats, Image
 from facelab.corners.changes import Change, Changed
 from facelab.corners.detectors import SCALE, Detector
 from facelab.corners.information import Descriptors
+from facelab.corners.points import mapped
 
 _MARGIN = 12  # pixels: nearer to an edge, the filters see what only one picture has
 _CANDIDATES = 5000  # per picture, before those outside the common region are dropped
@@ -52,12 +53,6 @@ class Information:
     detector: Detector | None
     """None for points drawn at random."""
     bits: float
-
-
-def mapped(homography: Floats, xy: Floats) -> Floats:
-    points = xy @ homography[:, :2].T + homography[:, 2]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(points[:, :2] / points[:, 2:])
 
 
 def mutual_neighbours(first: Floats, second: Floats, tolerance: float) -> tuple[Bools, Bools]:

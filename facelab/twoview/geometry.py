@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats
+from facelab.corners.points import mapped
 
 Source: TypeAlias = Literal[1, 2]
 
@@ -48,7 +49,4 @@ def epipolar_segment(
 
 def transfer(homography: Floats, xy: ArrayLike, source: Source = 1) -> Floats:
     """One point, or (n, 2) points, in the other picture. A point sent to infinity is not finite."""
-    matrix = homography if source == 1 else np.linalg.inv(homography)
-    mapped = np.asarray(xy, dtype=np.float64) @ matrix[:, :2].T + matrix[:, 2]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(mapped[..., :2] / mapped[..., 2:])
+    return mapped(homography if source == 1 else np.linalg.inv(homography), xy)

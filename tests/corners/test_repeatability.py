@@ -7,7 +7,8 @@ from facelab.corners.changes import CHANGES, rotated, slanted, zoomed
 from facelab.corners.detectors import DETECTORS
 from facelab.corners.harris import harris
 from facelab.corners.information import Descriptors
-from facelab.corners.repeatability import Trial, bench_steps, count_repeats, mapped, zoom_of
+from facelab.corners.points import mapped
+from facelab.corners.repeatability import Trial, bench_steps, count_repeats, zoom_of
 from facelab.corners.sequences import read_sequence
 from facelab.corners.zoom_pair import ZoomPair
 from facelab.errors import InputError
