@@ -1,12 +1,12 @@
 """The one thread pool that kernels run on."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
-from typing import TypeVar
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import Generic, TypeVar
 
 from facelab.errors import InputError
 
@@ -15,7 +15,9 @@ Result = TypeVar("Result")
 
 _EVERY_CORE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 _POOL_NAME = "facelab-kernel"
+_AHEAD = 4  # items for each thread
 _chosen: int | None = None
+_mapping = ContextVar("mapping", default=False)
 
 
 def set_threads(count: int | None = None) -> None:
@@ -51,23 +53,59 @@ def shares(count: int, least: int, most: int | None = None) -> list[slice]:
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Generator[Result, None, None]:
-    """`map` on the pool: results come in order, and only a few items are taken ahead of them.
+    """`map` on every thread: results come in order, and only a few items are taken ahead of them.
 
-    Inside `function`, a further `ordered_map` is serial, so the pool never waits on itself.
+    The calling thread is one of the workers, since waking a sleeping one costs as much as a small
+    item does. Inside `function`, a further `ordered_map` is serial.
     """
     count = thread_count()
     alone = isinstance(items, Sized) and len(items) == 1
-    if alone or count == 1 or threading.current_thread().name.startswith(_POOL_NAME):
+    if alone or count == 1 or _mapping.get():
         yield from map(function, items)
         return
-    pending: deque[Future[Result]] = deque()
+    pool, pending = _pool(count - 1), deque[_Job[Result]]()
     try:
         for item in items:
-            pending.append(_pool(count).submit(function, item))
-            if len(pending) > 3 * count:
-                yield pending.popleft().result()
+            pending.append(_Job(partial(function, item)))
+            pool.submit(pending[-1].attempt)
+            if len(pending) > _AHEAD * count:
+                yield _first_result(pending)
         while pending:
-            yield pending.popleft().result()
+            yield _first_result(pending)
     finally:
-        for future in pending:
-            future.cancel()
+        for job in pending:
+            job.claim()
+
+
+class _Job(Generic[Result]):
+    """One item's work, done by whichever thread claims it first."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._unclaimed = [work]
+        self.outcome: Future[Result] = Future()
+
+    def claim(self) -> Callable[[], Result] | None:
+        try:
+            return self._unclaimed.pop()
+        except IndexError:
+            return None
+
+    def attempt(self) -> None:
+        if work := self.claim():
+            token = _mapping.set(True)
+            try:
+                self.outcome.set_result(work())
+            except BaseException as error:
+                self.outcome.set_exception(error)  # for when this item's turn comes
+                if not isinstance(error, Exception):  # Ctrl+C does not wait its turn
+                    raise
+            finally:
+                _mapping.reset(token)
+
+
+def _first_result(pending: deque[_Job[Result]]) -> Result:
+    for job in pending:
+        if pending[0].outcome.done():
+            break
+        job.attempt()
+    return pending.popleft().outcome.result()

@@ -9,8 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from facelab.arrays import Bools, Ints
+from facelab.arrays import Ints
 from facelab.cascade.model import Feature, Rect
+from facelab.kernels import kernel
 
 # In cells: the whole counted −1, and then the positive cells, weighted to sum to zero.
 _KINDS = {
@@ -82,44 +83,61 @@ class FeatureSpace:
         if self._planes > 1:
             features[:, 5] = rng.integers(self._planes, size=count)
             features = features[np.argsort(features[:, 5], kind="stable")]
-        fitting: Ints = features[self._fits(features)]
+        fitting = self._fitting(features)
         return fitting if len(fitting) else self[np.zeros(1, int)]
 
     def nudged(self, features: Ints, rng: np.random.Generator) -> Ints:
         """The features moved and resized by up to a pixel, less those that no longer fit."""
         moved = features.copy()
         moved[:, 1:5] += np.array([-1, 0, 0, 1])[rng.integers(4, size=(len(features), 4))]
-        return moved[self._fits(moved)]
+        return self._fitting(moved)
 
-    def _fits(self, features: Ints) -> Bools:
-        _, x, y, cell_width, cell_height, plane = features.T
-        across, down = (features[:, 3:5] * _CELLS[features[:, 0]]).T
-        turned = self.tilted & (plane == 1)
-        left, bottom = x - turned * down, y + down + turned * across
-        inside = (
-            (left >= 0) & (y >= 0) & (x + across <= self._window[0]) & (bottom <= self._window[1])
-        )
-        fits: Bools = inside & (cell_width > 0) & (cell_height > 0)
-        return fits
+    def _fitting(self, features: Ints) -> Ints:
+        return features[: _gather_fitting(features, _CELLS, *self._window, self.tilted)]
 
     def rectangles(self, features: Ints) -> Ints:
         """(n, 3, 7): x, y, width, height, weight, plane, tilted. A weight of 0 is unused."""
         rects = np.empty((len(features), 3, 7), np.int32)
-        rects[:, :, :5] = _LAYOUTS[features[:, 0]]
-        rects[:, :, :4] *= features[:, None, [3, 4, 3, 4]]
-        rects[:, :, 5] = features[:, 5:]
-        rects[:, :, 6] = turned = self.tilted * features[:, 5:]
-        if self.tilted:
-            along, down = rects[:, :, 0].copy(), rects[:, :, 1].copy()
-            rects[:, :, 0], rects[:, :, 1] = along - turned * down, down + turned * along
-        rects[:, :, :2] += features[:, None, 1:3]
+        _lay_out(features, _LAYOUTS, self.tilted, rects)
         return rects
+
+
+@kernel
+def _gather_fitting(features: Ints, cells: Ints, width: int, height: int, tilted: bool) -> int:
+    """Move the features that lie inside the window to the front, and count them."""
+    count = 0
+    for index in range(len(features)):
+        kind, x, y, cell_width, cell_height, plane = features[index]
+        across, down = cell_width * cells[kind, 0], cell_height * cells[kind, 1]
+        turned = tilted and plane == 1
+        left, bottom = x - turned * down, y + down + turned * across
+        inside = left >= 0 and y >= 0 and x + across <= width and bottom <= height
+        if inside and cell_width > 0 and cell_height > 0:
+            for column in range(6):
+                features[count, column] = features[index, column]
+            count += 1
+    return count
+
+
+@kernel
+def _lay_out(features: Ints, layouts: Ints, tilted: bool, rects: Ints) -> None:
+    for index in range(len(features)):
+        kind, x, y, cell_width, cell_height, plane = features[index]
+        turned = tilted * plane
+        for k in range(3):
+            along, down = layouts[kind, k, 0] * cell_width, layouts[kind, k, 1] * cell_height
+            rects[index, k, 0] = x + along - turned * down
+            rects[index, k, 1] = y + down + turned * along
+            rects[index, k, 2] = layouts[kind, k, 2] * cell_width
+            rects[index, k, 3] = layouts[kind, k, 3] * cell_height
+            rects[index, k, 4] = layouts[kind, k, 4]
+            rects[index, k, 5], rects[index, k, 6] = plane, turned
 
 
 def feature_filling(kind: int, box: Sequence[int]) -> Feature | None:
     """The feature of a kind that most nearly fills x, y, w, h; None if that is too small."""
     cell = np.array(box[2:]) // _CELLS[kind]
-    rects = FeatureSpace(1, 1).rectangles(np.array([[kind, *box[:2], *cell, 0]]))
+    rects = FeatureSpace(1, 1).rectangles(np.array([[kind, *box[:2], *cell, 0]], np.int32))
     return as_feature(rects[0]) if cell.all() else None
 
 

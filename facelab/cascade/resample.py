@@ -30,9 +30,23 @@ class Halvings:
 
 def resampled(source: Image, size: tuple[int, int], box: tuple[int, int, int, int]) -> Image:
     """The part x, y, w, h of `source` resized to `size`. Beyond the edges, their pixels repeat."""
-    part = np.empty((box[3], box[2] + SLACK), np.uint8)
-    resample(source, size[0], size[1], box[0], box[1], part)
-    return part[:, :-SLACK].copy()
+    part: Image = resampled_parts(source, size, np.array([box[:1], box[1:2]], np.int64), box[2:])[0]
+    return part
+
+
+def resampled_parts(
+    source: Image, size: tuple[int, int], corners: Ints, part_size: tuple[int, int]
+) -> Image:
+    """`resampled` at each of the (2, n) corners x, y."""
+    parts = np.empty((corners.shape[1], part_size[1], part_size[0] + SLACK), np.uint8)
+    _resample_each(source, *size, corners, parts)
+    return parts[..., :-SLACK].copy()
+
+
+@kernel
+def _resample_each(source: Image, width: int, height: int, corners: Ints, parts: Image) -> None:
+    for index in range(len(parts)):
+        resample(source, width, height, corners[0, index], corners[1, index], parts[index])
 
 
 @inlined

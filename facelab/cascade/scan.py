@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from facelab import lanes
 from facelab.arrays import Bools, Floats, Image, Ints
 from facelab.cascade.model import Cascade
 from facelab.cascade.program import packed, plane_for, program_for
-from facelab.cascade.resample import Halvings, resampled
+from facelab.cascade.resample import Halvings, resampled, resampled_parts
 from facelab.cascade.scan_kernel import BAND, SKIPPED, scan_bands
 from facelab.kernels import kernel
 from facelab.threads import ordered_map
@@ -26,8 +25,7 @@ _BAND_HEIGHT = 256  # pixel rows: bounds the table's memory, and shares a level 
 _TASK_WINDOWS = 15_000, 200_000  # at least and at most
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     """One size of the pyramid. The picture shrinks; the window and its features never scale."""
 
     size: tuple[int, int]  # width and height, without the margin
@@ -58,6 +56,11 @@ class Level:
         """A part of this level that starts at a window's top-left corner."""
         x, y = column * self.step - self.margin, row * self.step - self.margin
         return resampled(source, self.size, (x, y, width, height))
+
+    def windows(self, source: Image, rows: Ints, columns: Ints, size: tuple[int, int]) -> Image:
+        """`pixels` for many windows, as (n, h, w)."""
+        corners = np.array([columns, rows], np.int64) * self.step - self.margin
+        return resampled_parts(source, self.size, corners, size)
 
 
 class Band(NamedTuple):

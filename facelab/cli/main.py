@@ -1,6 +1,8 @@
 """Choose the command, and turn bad input into one message and exit status 2."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -44,6 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser(command)
     module.add_arguments(parser)
     arguments = parser.parse_args(words)
+    atexit.register(gc.freeze)  # or the last collection walks all of numba, for a tenth of a second
     try:
         set_threads(arguments.threads)
         return int(module.run(arguments))

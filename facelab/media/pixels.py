@@ -60,6 +60,8 @@ def resize_linear(image: Image, width: int, height: int) -> Image:
 
 def resize_area(image: Image, width: int, height: int) -> Image:
     """Shrink by averaging, so that fine detail does not alias."""
+    if image.shape[:2] == (height, width):
+        return image
     _obey_thread_count()
     return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
 

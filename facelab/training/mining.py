@@ -88,7 +88,7 @@ def _catch(
     starts = np.cumsum([0] + [len(band.rows) for band in bands])
     tried = min(starts[-1], quota * (4 if len(seen.boxes) else 1))
     picks = np.sort(rng.choice(starts[-1], tried, replace=False))
-    places = []
+    windows: list[Image] = []
     for band, first, own in zip(
         bands, starts, np.split(picks, picks.searchsorted(starts[1:])), strict=False
     ):
@@ -96,8 +96,8 @@ def _catch(
         if len(seen.boxes):
             clear = seen.clear(band.level.boxes(rows, columns))
             rows, columns = rows[clear], columns[clear]
-        places += [(band, *place) for place in zip(rows.tolist(), columns.tolist(), strict=True)]
-    kept = (places[index] for index in rng.permutation(len(places))[:quota])
-    windows = [band.level.pixels(band.source, row, column, *window) for band, row, column in kept]
-    passed = starts[-1] * len(places) / max(tried, 1)
-    return _Catch(windows, float(passed), sum(band.depths.size for band in bands))
+        if len(rows):
+            windows += list(band.level.windows(band.source, rows, columns, window))
+    kept = [windows[index] for index in rng.permutation(len(windows))[:quota]]
+    passed = starts[-1] * len(windows) / max(tried, 1)
+    return _Catch(kept, float(passed), sum(band.depths.size for band in bands))

@@ -11,7 +11,7 @@ from facelab.cascade.stack import Stack
 from facelab.threads import ordered_map, shares
 from facelab.training import search_kernel
 
-_LEAST_TASK, _LARGEST_TASK = 200_000, 20_000_000  # feature values
+_LEAST_TASK, _LARGEST_TASK = 200_000, 2_500_000  # feature values
 
 
 @dataclass(frozen=True, eq=False)

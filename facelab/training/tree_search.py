@@ -132,7 +132,7 @@ class TreeSearch:
             merits, _ = self._subset.rate(
                 self._space.rectangles(fresh), members, pairs, self._criterion
             )
-            best = np.argsort(merits, kind="stable")[-2 * _FINALISTS :]
+            best = _highest(merits, 2 * _FINALISTS)
             # Equal merits are all but always the same feature, so this also drops the repeats.
             merits, first = np.unique(np.concatenate([leading, merits[best]]), return_index=True)
             leaders = np.concatenate([leaders, fresh[best]])[first[-_FINALISTS:]]
@@ -169,6 +169,13 @@ def scaled(tree: Tree, alpha: float) -> Tree:
     """The tree with α folded into its votes, as the model holds them."""
     votes = (alpha * np.array([node.votes for node in tree])).astype(np.float32).tolist()
     return tuple(node._replace(votes=(a, b)) for node, (a, b) in zip(tree, votes, strict=True))
+
+
+def _highest(merits: Floats, count: int) -> Ints:
+    """The end of a stable argsort, without sorting the rest."""
+    least = np.partition(merits, -count)[-count] if len(merits) > count else -np.inf
+    among = np.flatnonzero(merits >= least)
+    return among[np.argsort(merits[among], kind="stable")[-count:]]
 
 
 def _effective_size(weights: Floats) -> float:
