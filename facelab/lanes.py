@@ -122,6 +122,21 @@ def store_apart(_: Any, array: Any, even_start: Any, odd_start: Any, value: Any)
 
 
 @_primitive
+def store_woven(_: Any, array: Any, start: Any, values: Any) -> Any:
+    """Store a tuple of four vectors: lane 0 of each, then lane 1 of each, and so on."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        a, b, c, d = cgutils.unpack_tuple(builder, args[2])
+        ab, cd = (_shuffle(builder, x, y, range(2 * WIDTH)) for x, y in ((a, b), (c, d)))
+        woven = _shuffle(builder, ab, cd, (k % 4 * WIDTH + k // 4 for k in range(4 * WIDTH)))
+        pointer = _pointer(context, builder, array, args[0], args[1:2], woven.type)
+        builder.store(woven, pointer, align=1)
+
+    signature = types.none(array, types.intp, values)
+    return (signature, emit) if (len(values), values[0].dtype) == (4, array.dtype) else None
+
+
+@_primitive
 def add_pair(_: Any, totals: Any, row: Any, pairs: Any, index: Any) -> Any:
     """`totals[row] += pairs[index]` for contiguous (n, 2) arrays, as one short vector."""
 
@@ -176,14 +191,24 @@ def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return result(mask, chosen, other), emit
 
 
+def _llvm_function(name: str) -> Callable[..., Any]:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [each.type for each in args])
+        full_name = f"llvm.{name}.v{WIDTH}f{signature.return_type.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), args)
+
+    return emit
+
+
 @_primitive
 def sqrt(_: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        signature = ir.FunctionType(args[0].type, [args[0].type])
-        name = f"llvm.sqrt.v{WIDTH}f{value.dtype.bitwidth}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+    return value(value), _llvm_function("sqrt")
 
-    return value(value), emit
+
+@_primitive
+def multiply_add(_: Any, first: Any, second: Any, addend: Any) -> Any:
+    """`first * second + addend`, in one instruction with one rounding where there is one."""
+    return first(first, first, first), _llvm_function("fmuladd")
 
 
 @_primitive

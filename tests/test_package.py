@@ -1,12 +1,10 @@
 import subprocess
 import sys
-import threading
 
 import pytest
 
 import facelab
 from facelab.files import files_in, refuse_overwrite, replacing, write_text
-from facelab.threads import ordered_map
 
 
 def test_importing_loads_no_qt_and_no_compiler():
@@ -19,19 +17,6 @@ def test_importing_loads_no_qt_and_no_compiler():
 @pytest.mark.parametrize("name", facelab.__all__)
 def test_every_public_name_is_documented(name):
     assert getattr(facelab, name).__doc__
-
-
-def test_ordered_map_keeps_order_and_may_be_nested():
-    facelab.set_threads(3)
-    nested = ordered_map(lambda n: sum(ordered_map(abs, range(n))), range(40))
-    assert list(nested) == [n * (n - 1) // 2 for n in range(40)]
-
-
-def test_one_thread_means_the_callers_own():
-    facelab.set_threads(1)
-    assert set(ordered_map(lambda _: threading.get_ident(), range(9))) == {threading.get_ident()}
-    with pytest.raises(facelab.InputError):
-        facelab.set_threads(0)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facelab.arrays import Floats, Ints
-from facelab.corners.peaks import local_maxima, neighbourhoods, summit_offsets
+from facelab.corners.peaks import summits
 from facelab.corners.ranges import require_range
 from facelab.corners.response import response_rows
 from facelab.media.pixels import to_grey
@@ -52,40 +52,30 @@ def harris(
     require_range("k", k, 0, 0.25)
     require_range("the border", border, 1, whole=True)
     height, width = grey.shape
-    rows = height - 2 * border
+    rows, count = height - 2 * border, int(min(max_points, grey.size))
     if min(rows, width - 2 * border) < 1:
         return Corners(np.empty((0, 2)), np.empty(0, np.float32))
 
-    def band_peaks(span: tuple[int, int]) -> tuple[Ints, Floats]:
+    def band_summits(span: tuple[int, int]) -> Floats:
         top = span[0] - 1
         response = response_rows(grey, top, span[1] + 1, float(scale), k, borrow=True)
-        peaks = local_maxima(response, NOISE_FLOOR, int(border))
-        peaks = peaks[_contenders(response.take(peaks), max_points)]
-        return peaks + top * width, neighbourhoods(response, peaks)
+        return summits(response, NOISE_FLOOR, count, int(border), top)
 
     # Every pixel's value is the same in any band, so the bands may follow the thread count.
     bands = max(-(-rows // _BAND_ROWS), min(thread_count(), rows // 64))
     edges = [border + rows * band // bands for band in range(bands + 1)]
-    found = list(ordered_map(band_peaks, pairwise(edges)))
-    peaks = np.concatenate([band[0] for band in found])
-    values = np.concatenate([band[1] for band in found])
-    return _strongest(peaks, values, width, max_points)
+    return _strongest(np.concatenate(list(ordered_map(band_summits, pairwise(edges)))), count)
 
 
 def corners_of(measure: Floats, floor: float, max_points: int | None = None) -> Corners:
-    """The local maxima above `floor` of any corner measure, located as `harris` locates its own."""
-    peaks = local_maxima(measure, floor)
-    return _strongest(peaks, neighbourhoods(measure, peaks), measure.shape[1], max_points)
+    """Any corner measure's local maxima above `floor` ≥ 0, located as `harris` locates its own."""
+    count = measure.size if max_points is None else max_points
+    return _strongest(summits(measure, floor, count), count)
 
 
-def _strongest(peaks: Ints, values: Floats, width: int, count: int | None) -> Corners:
-    best = np.argsort(-values[:, 4], kind="stable")[:count]
-    y, x = np.divmod(peaks[best], width)
-    return Corners(np.column_stack([x, y]) + summit_offsets(values[best]), values[best, 4])
-
-
-def _contenders(strengths: Floats, count: int) -> Ints:
-    """Indices of the `count` largest and of all that tie with them, in their first order."""
-    if len(strengths) <= count:
-        return np.arange(len(strengths))
-    return np.flatnonzero(strengths >= np.partition(strengths, -count)[-count])
+def _strongest(places: Floats, count: int) -> Corners:
+    strengths = places[:, 2].astype(np.float32)
+    # One sort of whole numbers is far quicker than a stable argsort. Ties keep their order.
+    keys = -strengths.view(np.int32).astype(np.int64) << 32 | np.arange(len(places))
+    best = np.sort(keys)[:count] & 0xFFFFFFFF
+    return Corners(places[best, :2], strengths[best])

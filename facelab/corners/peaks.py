@@ -8,6 +8,8 @@ from facelab.arrays import Floats, Ints
 from facelab.kernels import inlined, kernel
 from facelab.lanes import WIDTH, Lanes, load, to_bits, where
 
+_RANK_SHIFT = 20
+
 
 def local_maxima(response: Floats, floor: float, border: int = 1) -> Ints:
     """Flat indices of the values above `floor` and their eight neighbours.
@@ -15,12 +17,25 @@ def local_maxima(response: Floats, floor: float, border: int = 1) -> Ints:
     None lies in the first or last row, or in the `border` columns on either side. Of equal
     neighbours, the first in reading order counts.
     """
+    (height, width), (values, found) = response.shape, _room_for(response, border)
+    return found[: _list_maxima(values, height, width, border, np.float32(floor), found)]
+
+
+def summits(response: Floats, floor: float, count: int, border: int = 1, top: int = 0) -> Floats:
+    """(n, 3) x, y + `top` and value of the `count` highest `local_maxima`, and perhaps a few more.
+
+    They are in reading order, each at the top of the quadratic through its neighbourhood.
+    """
+    (height, width), (values, found) = response.shape, _room_for(response, border)
+    return _summits(values, height, width, border, np.float32(floor), found, count, top)
+
+
+def _room_for(response: Floats, border: int) -> tuple[Floats, Ints]:
     height, width = response.shape
     values = np.ascontiguousarray(response, np.float32).ravel()
     if width < WIDTH + 2 * border:  # the kernel reads whole vectors
         values = np.pad(values, (0, WIDTH))
-    found = np.empty((height + 1) // 2 * ((width + 1) // 2), np.int64)
-    return found[: _list_maxima(values, height, width, border, np.float32(floor), found)]
+    return values, np.empty((height + 1) // 2 * ((width + 1) // 2), np.int64)
 
 
 @inlined
@@ -56,18 +71,51 @@ def _list_maxima(
     return count
 
 
-def neighbourhoods(response: Floats, peaks: Ints) -> Floats:
-    """The (n, 9) values round each of the flat indices `peaks`, in reading order."""
-    width = response.shape[1]
-    offsets = [row * width + column for row in (-1, 0, 1) for column in (-1, 0, 1)]
-    return np.asarray(response.take(peaks[:, None] + offsets))
+@inlined
+def _rank(bits: Ints, at: int) -> int:
+    """A coarse rank of a positive float, from its exponent and leading digits."""
+    return max(0, int(bits[uint64(at)]) >> _RANK_SHIFT)
 
 
-def summit_offsets(values: Floats) -> Floats:
-    """The (n, 2) x, y from each peak to the top of the quadratic through its neighbourhood."""
-    nw, north, ne, west, centre, east, sw, south, se = values.T.astype(np.float64)
-    dx, dy = (east - west) / 2, (south - north) / 2
-    xx, yy, xy = east + west - 2 * centre, south + north - 2 * centre, (se - sw - ne + nw) / 4
-    xy[xy * xy > 0.8 * xx * yy] = 0  # a ridge has no clear top: take each axis by itself
-    offsets = np.array([xy * dy - yy * dx, xy * dx - xx * dy]) / (xx * yy - xy * xy)
-    return np.asarray(offsets.T.clip(-0.75, 0.75))
+@kernel
+def _summits(
+    values: Floats,
+    height: int,
+    width: int,
+    border: int,
+    floor: np.float32,
+    found: Ints,
+    count: int,
+    top: int,
+) -> Floats:
+    peaks = found[: _list_maxima(values, height, width, border, floor, found)]
+    bits, tally = values.view(np.int32), np.zeros(1 << 31 - _RANK_SHIFT, np.int32)
+    for at in peaks:
+        tally[_rank(bits, at)] += 1
+    least, kept = len(tally), 0
+    while kept < min(count, len(peaks)):
+        least -= 1
+        kept += tally[least]
+    places, kept = np.empty((kept, 3)), 0
+    for at in peaks:
+        if _rank(bits, at) >= least:
+            dx, dy = _offset_to_summit(values, at, width)
+            places[kept, 0], places[kept, 1] = at % width + dx, at // width + top + dy
+            places[kept, 2] = values[at]
+            kept += 1
+    return places
+
+
+@inlined
+def _offset_to_summit(values: Floats, at: int, width: int) -> tuple[float, float]:
+    above, below, centre = at - width, at + width, np.float64(values[at])
+    west, east = values[at - 1] - centre, values[at + 1] - centre
+    north, south = values[above] - centre, values[below] - centre
+    dx, dy, xx, yy = (east - west) / 2, (south - north) / 2, east + west, south + north
+    xy = (
+        np.float64(values[below + 1]) - values[below - 1] - values[above + 1] + values[above - 1]
+    ) / 4
+    if xy * xy > 0.8 * xx * yy:  # a ridge has no clear top: take each axis by itself
+        xy = 0.0
+    x, y = (xy * dy - yy * dx) / (xx * yy - xy * xy), (xy * dx - xx * dy) / (xx * yy - xy * xy)
+    return min(max(x, -0.75), 0.75), min(max(y, -0.75), 0.75)

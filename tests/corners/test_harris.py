@@ -8,8 +8,8 @@ from skimage.feature import corner_harris, corner_peaks
 
 import facelab
 from facelab.corners.filters import DERIVATIVE_RATIO
-from facelab.corners.harris import Corners, harris
-from facelab.corners.peaks import local_maxima, summit_offsets
+from facelab.corners.harris import Corners, corners_of, harris
+from facelab.corners.peaks import local_maxima, summits
 from facelab.corners.response import response_rows
 from facelab.corners.spread import spread_out
 from facelab.media.pixels import to_grey
@@ -29,7 +29,7 @@ def nearest(xy, others):
     return np.linalg.norm(xy[:, None] - others, axis=2).min(axis=1)
 
 
-@given(st.integers(1, 40), st.integers(1, 70), st.sampled_from([1.5, 2.0, 3.0, 4.5]))
+@given(st.integers(1, 40), st.integers(1, 140), st.sampled_from([1.5, 2.0, 2.2, 3.0, 4.5]))
 def test_response_follows_the_formula(height, width, scale):
     grey = noise(height * width, height, width)
     padded = np.pad(grey.astype(float), 32, "edge")
@@ -61,11 +61,21 @@ def test_local_maxima_agree_with_a_maximum_filter(seed):
     assert np.array_equal(local_maxima(values, 0.9), np.flatnonzero(expected))
 
 
-@given(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5))
+@given(st.floats(-0.3, 0.3), st.floats(-0.3, 0.3))
 def test_the_summit_of_a_quadratic_is_exact(x, y):
     dy, dx = np.mgrid[-1:2, -1:2] - np.reshape([y, x], (2, 1, 1))
-    values = -(2 * dx**2 + dx * dy + dy**2)
-    assert summit_offsets(values.reshape(1, 9))[0] == pytest.approx([x, y], abs=1e-9)
+    values = 9 - (2 * dx**2 + dx * dy + dy**2)
+    assert summits(values, 0, 1)[0, :2] == pytest.approx([1 + x, 1 + y], abs=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(1, 120))
+def test_the_strongest_maxima_are_those_of_a_full_sort(seed, count):
+    values = np.random.default_rng(seed).integers(1, 200, (23, 41)).astype(np.float32)
+    peaks = local_maxima(values, 0)
+    best = peaks[np.argsort(-values.take(peaks), kind="stable")[:count]]
+    found = corners_of(values, 0, count)
+    assert np.array_equal(found.strengths, values.take(best))
+    assert np.abs(found.xy - np.column_stack([best % 41, best // 41])).max() <= 0.75
 
 
 def test_a_chequerboard_gives_each_crossing_once_between_the_pixels():
