@@ -3,6 +3,7 @@
 A whole family of F fits a plane, so a wrong member can gather enough support to end the search.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,9 @@ from facelab.twoview.estimators import Homography, Parallax, TwoViewEstimator
 from facelab.twoview.evidence import beats_chance
 from facelab.twoview.settings import RansacOptions
 
-_TOLERANCE = 2.5  # in thresholds
+_TOLERANCE = 2.5  # in thresholds, at least
+_NOISE_TOLERANCE = 4.5  # in standard deviations, of which a transfer error has √2 along each axis
+_FEW = 45  # so many matches can understate their noise by half, as F fits some of it
 _DOMINANT_SHARE = 0.6
 _WORTH_TELLING = 0.8
 _LEAST_OFF_PLANE = 5  # repeated structure lets a few false matches slip the same way
@@ -36,9 +39,10 @@ class Plane:
         estimator: TwoViewEstimator, best: Candidate, rng: np.random.Generator
     ) -> "Plane | None":
         """The plane that holds most inliers of the F `best`, if there is one."""
-        matches, tolerance = estimator.matches, _TOLERANCE * estimator.threshold
         if best.support <= estimator.sample_size:
             return None
+        matches = estimator.matches
+        tolerance = estimator.threshold * max(_TOLERANCE, _NOISE_TOLERANCE * _noise(best))
         plane = _best_of(Homography(matches.among(best.inliers), tolerance), _PLANE_SEARCH, rng)
         if plane is None or plane.support < _DOMINANT_SHARE * best.support:
             return None
@@ -91,6 +95,19 @@ class Plane:
         if _is_like_a_rotation(np.linalg.solve(still, self.found.model.reshape(3, 3))):
             return "The camera seems only to have turned (a pure rotation), or the scene is flat"
         return "The matches lie on one plane, or the camera has only turned and zoomed"
+
+
+def _noise(best: Candidate) -> float:
+    """The matches' standard deviation in thresholds, from the residuals of the F `best`.
+
+    It looks past the threshold, or noise as large as that would pass for parallax. It is an upper
+    bound, the more cautious the fewer the matches.
+    """
+    ordered, deviation = np.sort(best.squares), 1.0
+    for _ in range(3):
+        count = int(ordered.searchsorted(9 * max(1.0, deviation) ** 2))
+        deviation = 1.4826 * math.sqrt(ordered[count // 2])
+    return deviation * (1 + _FEW / count)
 
 
 def _is_like_a_rotation(homography: Floats) -> bool:

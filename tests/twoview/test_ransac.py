@@ -117,6 +117,14 @@ def test_noise_is_not_taken_for_parallax(seed):
     assert ransac(*spoil(seed, scene(seed, 500, on_plane=500), 100, noise=0.8)).degenerate
 
 
+@pytest.mark.parametrize(("count", "noise"), [(20, 0.8), (40, 1.0), (100, 1.5), (400, 2.0)])
+def test_noise_beyond_the_threshold_does_not_hide_a_plane_or_a_rotation(count, noise):
+    for seed in range(10):
+        for layout in ({"on_plane": count}, {"shift": (0, 0, 0)}):
+            assert ransac(*spoil(seed, scene(seed, count, **layout), count // 2, noise)).degenerate
+        assert not ransac(*spoil(seed, scene(seed, count), count // 2, noise)).degenerate
+
+
 @given(seeds, models)
 def test_a_well_posed_scene_needs_no_note(seed, model):
     fit = ransac(*spoil(seed, scene_for(model, seed, 100), 40), model)
