@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from facelab.arrays import Floats, Image
 from facelab.corners.filters import classic_filters
 from facelab.corners.harris import NOISE_FLOOR, corners_of, harris
-from facelab.corners.harris_laplace import harris_laplace
+from facelab.corners.harris_laplace import FINEST_SCALE, harris_laplace
 from facelab.corners.measures import Measure, Measures
+from facelab.corners.scale_space import LEVEL_RATIO
 
 SCALE = 2.0
 _LARGEST_SCALE = 32.0
@@ -20,7 +21,7 @@ class Detector:
     find: Callable[[Image, int, float], Floats]
     """From a picture, a count and a window's σ to at most so many x, y, strongest first."""
     adapts: bool = False
-    """Whether it is told the zoom between the two pictures, and widens its window to match."""
+    """Whether it is told the zoom between the two pictures, and leaves out the finest detail."""
 
     def scale_at(self, zoom: float) -> float:
         return min(SCALE * max(1.0, round(zoom, 2)), _LARGEST_SCALE) if self.adapts else SCALE
@@ -34,6 +35,12 @@ def _peaks_of(measure: Measure) -> Callable[[Image, int, float], Floats]:
 
 def _harris(grey: Image, count: int, scale: float) -> Floats:
     return harris(grey, count, scale=scale).xy
+
+
+def _harris_laplace(grey: Image, count: int, scale: float) -> Floats:
+    """Points too fine for the farther picture to show cannot repeat, and are not counted."""
+    found = harris_laplace(grey, count)
+    return found.xy.compress(found.scales >= FINEST_SCALE / LEVEL_RATIO**0.5 * scale / SCALE, 0)
 
 
 DETECTORS = (
@@ -59,6 +66,7 @@ DETECTORS = (
     Detector(
         "Harris-Laplace",
         "Harris at many scales, each point kept at its characteristic scale.",
-        lambda grey, count, _: harris_laplace(grey, count).xy,
+        _harris_laplace,
+        adapts=True,
     ),
 )

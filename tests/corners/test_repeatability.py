@@ -57,7 +57,7 @@ def test_only_detectors_that_mind_scale_survive_a_zoom():
     assert zoom_of(3 * zoomed(GREY, 2.5).homography, GREY.shape) == pytest.approx(2.5)
     found = rates(GREY, CHANGES[1], 2.5)
     assert found["Scale-adapted Harris"] > 0.8
-    assert found["Harris-Laplace"] > found["Harris"] + 0.1
+    assert found["Harris-Laplace"] > found["Harris"] + 0.25
 
 
 def test_corners_are_more_varied_than_random_points_and_one_point_is_not_varied():
