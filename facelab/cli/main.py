@@ -6,6 +6,7 @@ import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from facelab.errors import InputError, describe
 from facelab.threads import set_threads
@@ -22,6 +23,14 @@ COMMANDS = {
 }
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version  # slow to import, so not for every command
+
+        print("facelab", version("facelab"))
+        parser.exit()
+
+
 def _parser(command: str) -> argparse.ArgumentParser:
     if command in COMMANDS:
         parser = argparse.ArgumentParser(
@@ -35,6 +44,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
             epilog=f"commands, each with its own --help:\n{listing}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+        parser.add_argument("--version", action=_Version, nargs=0, help="show it and exit")
     parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
     return parser
 
@@ -54,6 +64,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0  # the reader, such as `head`, has seen enough
     except (InputError, OSError) as error:
         print(f"facelab: {describe(error)}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("facelab: there is not enough memory for this input", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -15,6 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from facelab.gui.preflight import check_system
+
+    check_system()
     from facelab.gui.app import run_window
 
     return run_window(arguments.files)
