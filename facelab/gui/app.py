@@ -13,6 +13,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from facelab.files import RESOURCES
+from facelab.gui.faults import FaultCatcher
 from facelab.gui.theme import theme
 from facelab.gui.warm_up import warm_up
 from facelab.gui.window import MainWindow
@@ -42,20 +43,26 @@ def open_window(application: QApplication, paths: Sequence[Path]) -> MainWindow:
     prepare(application)
     application.styleHints().colorSchemeChanged.connect(theme.apply)
     window = MainWindow()
+    FaultCatcher(window, window.say)
     window.show()
     window.setFocus()  # or the first tab would wear a focus ring that nobody asked for
     application.processEvents()
     # The compiler is Python code, and would otherwise keep the GIL for 5 ms at a time from a
     # window that needs it hundreds of times to paint.
     sys.setswitchinterval(0.0002)
+    _collect_garbage_here(window)
+    QTimer.singleShot(0, window, partial(_begin, window, paths))
+    return window
+
+
+def _begin(window: MainWindow, paths: Sequence[Path]) -> None:
+    """Inside the event loop, where an error leaves the window open."""
     if paths:
         window.open_paths(paths)
     else:
         window.show_panel(window.panel)
     compiler = window.panel.worker()
     compiler.submit(partial(warm_up, matcher_first=window.panel is window.match))
-    _collect_garbage_here(window)
-    return window
 
 
 def _collect_garbage_here(window: MainWindow) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+from facelab.gui.remembered import recall, store
 
 
 def _filters(kinds: Mapping[str, Iterable[str]]) -> list[str]:
@@ -12,7 +13,7 @@ def _filters(kinds: Mapping[str, Iterable[str]]) -> list[str]:
 
 
 def _ask(parent: QWidget, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
-    dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
+    dialog = QFileDialog(parent, title, recall("folder", str(Path.home())))
     dialog.setFileMode(mode)
     return dialog
 
@@ -21,7 +22,7 @@ def _answer(dialog: QFileDialog) -> list[Path]:
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     if paths:
-        QSettings().setValue("folder", str(paths[0].parent))
+        store("folder", str(paths[0].parent))
     return paths
 
 

@@ -1,7 +1,7 @@
 """Work off the GUI thread. Requests are numbered, the newest wins, stale answers are dropped."""
 
+import sys
 import threading
-import traceback
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,6 +12,15 @@ from PySide6.QtCore import QObject, Qt, Signal, SignalInstance
 from facelab.errors import InputError, describe
 
 Job: TypeAlias = Callable[[], Iterable[Any]]
+
+_OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use less data."
+
+
+def plain_message(error: BaseException) -> str:
+    """What to tell the user of an error that is theirs to mend. Empty for a fault of ours."""
+    if isinstance(error, MemoryError):
+        return _OUT_OF_MEMORY
+    return (describe(error) or repr(error)) if isinstance(error, InputError | OSError) else ""
 
 
 class Worker(QObject):
@@ -78,11 +87,11 @@ class Worker(QObject):
             finally:
                 if isinstance(steps, Generator):
                     steps.close()
-        except (InputError, OSError) as error:
-            self._post(number, self.failed, describe(error))
-        except Exception as error:  # a fault of ours: show it, and keep the window alive
-            traceback.print_exc()
-            self._post(number, self.failed, f"Unexpected error: {error!r}. Please report it.")
+        except Exception as error:
+            if not (message := plain_message(error)):
+                message = f"Unexpected error: {error!r}"
+                sys.excepthook(type(error), error, error.__traceback__)
+            self._post(number, self.failed, message)
         self._post(number, None, None)
 
     def _post(self, number: int, signal: SignalInstance | None, value: Any) -> bool:

@@ -1,26 +1,25 @@
 """The window's menus and shortcuts."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from facelab.gui import dialogs
 from facelab.gui.classroom.lesson_file import LESSON_SUFFIX, read_lesson, shipped_lessons
+from facelab.gui.remembered import add_recent, recent_files, store
 from facelab.gui.theme import APPEARANCES, theme
 from facelab.gui.widgets.picture_view import PictureView
+from facelab.gui.widgets.text import as_caption
 from facelab.gui.widgets.transport import Transport
 
 if TYPE_CHECKING:
     from facelab.gui.window import MainWindow
 
-_RECENT_FILES = 10
 Keys = QKeySequence.StandardKey
 
 
@@ -107,10 +106,8 @@ class Menus:
             act(transport)
 
     def _turn(self, by: int) -> None:
-        if self._window.lesson_card.lesson:
-            self._window.lesson_card.turn(by)
-        else:
-            self._drive(lambda bar: bar.step(by))
+        card = self._window.lesson_card
+        (card if card.lesson else self._window.panel).turn(by)
 
     def _list_lessons(self) -> None:
         self.lessons.clear()
@@ -126,15 +123,13 @@ class Menus:
             self._window.open_paths(paths)
 
     def remember(self, paths: list[Path]) -> None:
-        entry = [self._window.panel.title, *(str(path.absolute()) for path in paths)]
-        entries = [entry, *(other for other in _recent() if other != entry)]
-        QSettings().setValue("recent", json.dumps(entries[:_RECENT_FILES]))
+        add_recent([self._window.panel.title, *(str(path.absolute()) for path in paths)])
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        for title, *names in _recent():
+        for title, *names in recent_files():
             paths = [Path(name) for name in names]
-            text = ", ".join(path.name for path in paths).replace("&", "&&")
+            text = as_caption(", ".join(path.name for path in paths))
             self.recent.addAction(
                 text, partial(self._window.open_paths, paths, self._window.panel_called(title))
             )
@@ -147,11 +142,5 @@ class Menus:
 
 
 def _wear(appearance: str) -> None:
-    QSettings().setValue("appearance", appearance)
+    store("appearance", appearance)
     theme.choose(appearance)
-
-
-def _recent() -> list[list[str]]:
-    """Each entry is a panel's title and the paths that were opened in it."""
-    entries: list[list[str]] = json.loads(str(QSettings().value("recent", "[]")))
-    return entries

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from facelab.arrays import Image
 from facelab.files import refuse_overwrite
 from facelab.gui.jobs import Worker
+from facelab.gui.remembered import recall, store
 from facelab.gui.widgets.basics import button, column, label, row
 from facelab.gui.widgets.controls import Control, Fold
 from facelab.gui.widgets.notices import Activity, Banner
@@ -96,8 +97,7 @@ class Panel(QWidget):
         """Restore these controls to where the user last left them."""
         self._remembered += controls
         for control in controls:
-            stored = QSettings().value(self._key(control), control.position, int)
-            control.move_to(stored if isinstance(stored, int) else control.position)
+            control.move_to(recall(self._key(control), control.position))
 
     def reset(self) -> None:
         for control in self._remembered:
@@ -108,7 +108,7 @@ class Panel(QWidget):
 
     def shut_down(self) -> None:
         for control in self._remembered:
-            QSettings().setValue(self._key(control), control.position)
+            store(self._key(control), control.position)
         self.pause()
         self._exporter.shut_down(finishing=True)
         for worker in self._workers:
@@ -155,6 +155,11 @@ class Panel(QWidget):
     def active_transport(self) -> Transport | None:
         """The one that Space, comma and full stop drive."""
         return next((t for t in reversed(self.findChildren(Transport)) if t.isVisible()), None)
+
+    def turn(self, by: int) -> None:
+        """Page Down and Page Up, outside a lesson."""
+        if transport := self.active_transport():
+            transport.step(by)
 
     def start(self) -> None:
         """Show the sample and its result."""

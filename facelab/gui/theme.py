@@ -120,7 +120,7 @@ class _Theme(QObject):
         self.apply(afresh=True)
 
     def choose(self, appearance: str) -> None:
-        self.appearance = appearance
+        self.appearance = appearance if appearance in APPEARANCES else APPEARANCES[0]
         self.apply()
 
     def apply(self, *, afresh: bool = False) -> None:

@@ -1,9 +1,10 @@
 """The main window: the side bar of panels, what passes between them, and where opened files go."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -32,6 +33,7 @@ from facelab.gui.jobs import Worker
 from facelab.gui.match.panel import MatchPanel
 from facelab.gui.menus import Menus
 from facelab.gui.panel import Panel
+from facelab.gui.remembered import recall, store
 from facelab.gui.theme import APPEARANCES, set_icon, theme
 from facelab.gui.train.panel import TrainPanel
 from facelab.gui.widgets.basics import explain, row
@@ -45,8 +47,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("facelab")
         self.setAcceptDrops(True)
-        settings = QSettings()
-        theme.choose(str(settings.value("appearance", APPEARANCES[0])))
+        theme.choose(recall("appearance", APPEARANCES[0]))
         self.corners, self.match, self.boost = CornersPanel(), MatchPanel(), BoostPanel()
         self.data, self.train = DataPanel(), TrainPanel()
         self.evaluate, self.detect = EvaluatePanel(), DetectPanel()
@@ -66,15 +67,14 @@ class MainWindow(QMainWindow):
         self.train.evaluation_requested.connect(self._evaluate)
         self.evaluate.retrain_requested.connect(self._retrain)
         self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
-        if isinstance(geometry := settings.value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
-        self._stack.setCurrentWidget(self.panel_called(str(settings.value("panel"))))
+        self.restoreGeometry(recall("geometry", QByteArray()))
+        self._stack.setCurrentWidget(self.panel_called(recall("panel", "")))
 
     def _build_classroom(self) -> None:
         self.director, self.scribe = Director(self), Worker(self)
         self.scribe.produced.connect(lambda then: then())
         for failed in (self.director.failed, self.scribe.failed):
-            failed.connect(lambda message: self.panel.banner.say(message))
+            failed.connect(self.say)
         self.lesson_card = LessonCard(self, self.director)
         self.sessions = Sessions(self, self.director, self.scribe)
         self.exports = Exports(self, self.director)
@@ -102,6 +102,9 @@ class MainWindow(QMainWindow):
     @property
     def panel(self) -> Panel:
         return self.panels[self._stack.currentIndex()]
+
+    def say(self, problem: str) -> None:
+        self.panel.banner.say(problem)
 
     def panel_called(self, title: str) -> Panel:
         return next((panel for panel in self.panels if panel.title == title), self.match)
@@ -139,7 +142,7 @@ class MainWindow(QMainWindow):
             try:
                 (self.sessions if suffix == SESSION_SUFFIX else self.lesson_card).open(paths[0])
             except (InputError, OSError) as error:
-                self.panel.banner.say(describe(error))
+                self.say(describe(error))
             return
         usual: Panel = self.match if len(paths) == 2 else self.detect
         usual = self.train if holds_run(paths[0]) else usual
@@ -154,7 +157,7 @@ class MainWindow(QMainWindow):
         elif data and data.hasImage():
             self.panel.paste(from_qimage(data.imageData()))
         else:
-            self.panel.banner.say("That is neither a picture nor a file on this computer.")
+            self.say("That is neither a picture nor a file on this computer.")
 
     def _train_on(self, source: DataSource) -> None:
         self.show_panel(self.train)
@@ -196,12 +199,13 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if theme.presenting:
             self.present(False)
-        QSettings().setValue("geometry", self.saveGeometry())
-        QSettings().setValue("panel", self.panel.title)
+        store("geometry", self.saveGeometry())
+        store("panel", self.panel.title)
         self.lesson_card.end()
         self.hide()  # a kernel that is being compiled cannot be interrupted, and takes a moment
         QApplication.processEvents()
-        for panel in self.panels:
-            panel.shut_down()
-        self.scribe.shut_down(finishing=True)
         event.accept()
+        with ExitStack() as endings:  # one that fails must not keep the others from saving
+            endings.callback(self.scribe.shut_down, finishing=True)
+            for panel in reversed(self.panels):
+                endings.callback(panel.shut_down)

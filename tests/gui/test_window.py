@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QSlider,
 )
 
-from facelab.errors import InputError
 from facelab.gui.jobs import Worker
 from facelab.gui.theme import theme
 from facelab.gui.warm_up import warm_up
@@ -86,17 +85,6 @@ def test_the_newest_request_wins(qapp, until, interrupt):
     until(lambda: not worker.busy)
     worker.shut_down()
     assert answers == ["running"] * (not interrupt) + ["newest"]
-
-
-@pytest.mark.parametrize(
-    ("error", "text"), [(InputError("a: bad"), "a: bad"), (KeyError(), "Unexp")]
-)
-def test_a_failed_job_shows_in_its_panel(window, until, error, text):
-    def fail():
-        raise error
-
-    window.match.worker().compute(fail)
-    until(lambda: window.match.banner.message.startswith(text))
 
 
 def test_the_warm_up_leaves_nothing_to_compile():

@@ -8,8 +8,10 @@ from facelab.boosting.costs import ExponentialCost
 from facelab.boosting.moment import Curve, Moment
 from facelab.boosting.stumps import CutErrors
 from facelab.gui.widgets.plot import Plot, from_log
+from facelab.gui.widgets.text import Markup
 
 _MOST_DRAWN = 600  # rounds; beyond that they are thinned out
+_BOUND = Markup("Bound Π <i>Z</i>")
 
 
 class ErrorPlot(Plot):
@@ -22,7 +24,7 @@ class ErrorPlot(Plot):
             self.curve("Training", "positive"),
             self.curve("Test", "negative"),
         )
-        self._bound = self.curve("Bound Π <i>Z</i>", "third", "dashed")
+        self._bound = self.curve(_BOUND, "third", "dashed")
         self._earlier = self.curve("", "faint", "dotted")
         self._now = self.marker("", "faint", "solid")
         self._exponential = True
@@ -52,9 +54,7 @@ class ErrorPlot(Plot):
         self.set_range((0, max(1, xs[-1])), (0, max(0.5, entries[0].bound, *tests)))
         if self._exponential != isinstance(moment.cost, ExponentialCost):
             self._exponential = not self._exponential
-            self.rename(
-                self._bound, "Bound Π <i>Z</i>" if self._exponential else "Bound: mean cost"
-            )
+            self.rename(self._bound, _BOUND if self._exponential else "Bound: mean cost")
 
 
 class CutPlot(Plot):
@@ -81,7 +81,9 @@ class CutPlot(Plot):
 class MarginPlot(Plot):
     def __init__(self) -> None:
         tip = "How surely the vote is right on each training sample. Left of 0 it is wrong."
-        super().__init__("Margins", "Margin <i>y</i> Σ <i>α h</i> / Σ <i>α</i>", "Share", tip)
+        super().__init__(
+            "Margins", Markup("Margin <i>y</i> Σ <i>α h</i> / Σ <i>α</i>"), "Share", tip
+        )
         self._bars, self._below = (
             self.bars("Samples", "positive"),
             self.curve("At or below", "negative"),
@@ -102,11 +104,11 @@ class CostPlot(Plot):
             "The samples before this round's step. The steeper the cost, the more a sample weighs."
         )
         super().__init__(
-            "Cost of the margin", "Margin <i>m</i> = <i>y G</i>(<i>x</i>)", "Cost", tip
+            "Cost of the margin", Markup("Margin <i>m</i> = <i>y G</i>(<i>x</i>)"), "Cost", tip
         )
         self._items = (
-            self.curve("Cost <i>c</i>", "text"),
-            self.curve("Weight −<i>c</i>′", "negative", "dashed"),
+            self.curve(Markup("Cost <i>c</i>"), "text"),
+            self.curve(Markup("Weight −<i>c</i>′"), "negative", "dashed"),
             self.dots("Samples", "positive"),
         )
         self._items[2].setSize(5)
@@ -124,7 +126,7 @@ class LinePlot(Plot):
         super().__init__("Line search", "Step", "Mean cost", tip)
         self._line, self._alpha = (
             self.curve("Along the new rule", "positive"),
-            self.dots("<i>α</i>", "negative"),
+            self.dots(Markup("<i>α</i>"), "negative"),
         )
 
     def show_line(self, moment: Moment, line: Curve) -> None:

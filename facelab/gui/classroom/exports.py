@@ -19,6 +19,7 @@ from facelab.gui.widgets.export import FIGURE_KINDS, figure_writer
 from facelab.gui.widgets.painting import from_qimage
 from facelab.gui.widgets.picture_view import PictureView
 from facelab.gui.widgets.plot import Plot
+from facelab.gui.widgets.text import as_caption
 from facelab.gui.widgets.transport import Transport
 from facelab.media.pixels import shrink_to
 from facelab.media.recording import save_animation
@@ -51,7 +52,7 @@ class Exports(QObject):
             for view in views:
                 name = view.accessibleName() or getattr(view, "heading", panel.caption).text()
                 if view.isVisible() and isinstance(view, kind):
-                    submenu.addAction(f"{name.replace('&', '&&')}…", partial(export, view, name))
+                    submenu.addAction(f"{as_caption(name)}…", partial(export, view, name))
             submenu.setEnabled(not submenu.isEmpty())
 
     def _ask(self, name: str, kinds: dict[str, list[str]]) -> Path | None:

@@ -36,7 +36,7 @@ class Curves(Plot):
         self.wrap_legend()
 
     def begin(self, change: Change, detectors: Sequence[Detector]) -> None:
-        self._names["bottom"] = change.axis
+        self.name_axis("bottom", change.axis)
         self.heading.setText(f"Repeatability: {change.name}")
         for detector, curve in self.curves.items():
             curve.setData([], [])

@@ -1,6 +1,5 @@
 """Labels, buttons and rows, made the same way everywhere."""
 
-import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
@@ -17,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from facelab.gui.theme import set_icon
+from facelab.gui.widgets.text import as_caption, as_tip
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -47,7 +47,7 @@ class ElidedLabel(QLabel):
         self._whole = text
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
         super().setText(shown)
-        self.setToolTip("" if shown == text else f"<p>{html.escape(text)}</p>")
+        self.setToolTip("" if shown == text else as_tip(text))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setText(self._whole)
@@ -56,13 +56,13 @@ class ElidedLabel(QLabel):
 def explain(widget: QWidget, name: str, tip: str) -> None:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
-    widget.setToolTip(f"<p>{html.escape(tip)}</p>")  # as a paragraph, so that it wraps
+    widget.setToolTip(as_tip(tip))
 
 
 def button(
     text: str, icon: str, tip: str, action: Callable[[], object], primary: bool = False
 ) -> QPushButton:
-    widget = QPushButton(text)
+    widget = QPushButton(as_caption(text))
     widget.setProperty("role", "primary" if primary else "")
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     explain(widget, text, tip)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from facelab.gui.theme import set_icon
 from facelab.gui.widgets.basics import column, explain, label, row
+from facelab.gui.widgets.text import as_caption
 
 Value = TypeVar("Value")
 
@@ -134,7 +135,7 @@ def round_numbers(first: float, last: float) -> list[Any]:
 
 class Toggle(Control):
     def __init__(self, name: str, tip: str, on: bool = False) -> None:
-        self.box = QCheckBox(name)
+        self.box = QCheckBox(as_caption(name))
         super().__init__(name, self.box)
         explain(self.box, name, tip)
         self.box.setChecked(on)
@@ -203,7 +204,7 @@ class Segments(Control, Generic[Value]):
     """A few choices side by side. Each option is its text, its value and its tool tip."""
 
     def __init__(self, name: str, *options: tuple[str, Value, str]) -> None:
-        self.buttons = {text: QPushButton(text) for text, _, _ in options}
+        self.buttons = {text: QPushButton(as_caption(text)) for text, _, _ in options}
         super().__init__(name, row(*self.buttons.values(), spacing=4))
         self._values = [value for _, value, _ in options]
         self.sets_others = True

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy
 
 from facelab.gui.theme import faded, theme
 from facelab.gui.widgets.basics import Card, explain
+from facelab.gui.widgets.text import Markup, as_html
 
 _STYLES = {
     "solid": (Qt.PenStyle.SolidLine, "━"),
@@ -23,8 +24,15 @@ def from_log(drawn: Any) -> Any:
     return 10.0**drawn
 
 
+def _plain(name: str) -> str:
+    return QTextDocumentFragment.fromHtml(name).toPlainText() if isinstance(name, Markup) else name
+
+
 class Plot(Card):
-    """Its items live as long as it does, and are fed new data. Colours are `Colours` fields."""
+    """Its items live as long as it does, and are fed new data. Colours are `Colours` fields.
+
+    The names of series and axes are plain text, unless they are `Markup`.
+    """
 
     clicked = Signal(float)  # the x that was clicked
     pointed = Signal(QPointF)  # its x and y
@@ -76,6 +84,10 @@ class Plot(Card):
         self._series[item] = name, *self._series[item][1:]
         self._restyle()
 
+    def name_axis(self, side: str, name: str) -> None:
+        self._names[side] = name
+        self._restyle()
+
     def wrap_legend(self) -> None:
         """Let the legend take more lines, for names that are long or many."""
         self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -89,7 +101,7 @@ class Plot(Card):
 
     def table(self) -> Iterator[tuple[object, ...]]:
         """Every point that is drawn, under a header. A bar is given at its middle."""
-        yield "series", *(self._names[side] for side in ("bottom", "left"))
+        yield "series", *(_plain(self._names[side]) for side in ("bottom", "left"))
         for item, (name, *_) in self._series.items():
             xs, ys = item.getData() if hasattr(item, "getData") else (None, None)
             if item.isVisible() and xs is not None and ys is not None:
@@ -97,7 +109,7 @@ class Plot(Card):
                 columns = (
                     self._true(side, values) for side, values in (("bottom", xs), ("left", ys))
                 )
-                series = QTextDocumentFragment.fromHtml(name).toPlainText()
+                series = _plain(name)
                 yield from ((series, x, y) for x, y in zip(*columns, strict=True))
 
     def _true(self, side: str, drawn: Any) -> list[float]:
@@ -123,7 +135,7 @@ class Plot(Card):
             axis.label.setFont(font)
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
-            axis.setLabel(name, color=colours.faint)
+            axis.setLabel(as_html(name), color=colours.faint)
         keys = []
         for item, (name, role, style) in self._series.items():
             colour = getattr(colours, role)
@@ -135,7 +147,9 @@ class Plot(Card):
             elif isinstance(item, pg.PlotCurveItem) and item.opts["fillLevel"] is not None:
                 item.setBrush(faded(colour, 0.28))
             if name:
-                keys.append(f'<nobr><span style="color:{colour}">{key}</span> {name}</nobr>')
+                keys.append(
+                    f'<nobr><span style="color:{colour}">{key}</span> {as_html(name)}</nobr>'
+                )
         self.legend.setText(" &nbsp;".join(keys))
         self.legend.setVisible(bool(keys))
 

@@ -1,0 +1,7 @@
+"""Numbers in sentences."""
+
+
+def counted(count: int, thing: str) -> str:
+    """Such as "1 box" and "1,200 boxes"."""
+    plural = "es" if thing.endswith(("x", "s")) else "s"
+    return f"{count:,} {thing}{plural * (count != 1)}"
