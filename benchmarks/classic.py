@@ -25,7 +25,7 @@ def main() -> None:
     data, start = frontal_dataset(), time.perf_counter()
     (result,) = (s for s in training_steps(data, PRESETS["classic"]) if isinstance(s, Finished))
     cascade = result.detector.cascade
-    print(f"{cascade.node_count} features in {time.perf_counter() - start:.0f} s\n")
+    print(f"{cascade.node_count} features train in {time.perf_counter() - start:.0f} s.\n")
     faces = unjittered(data.validation.crops, data.object_share, data.window, mirror=False)
     thresholds = np.quantile(
         Stack.of(faces).sums(cascade)[0], np.subtract(1, HIT_RATES), method="lower"

@@ -1,37 +1,25 @@
 """Harris's speed and repeatability, side by side with its peers: `python -m benchmarks.corners`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
-import cv2
 import numpy as np
 from skimage.feature import corner_harris, corner_peaks
 
 import facelab
-from benchmarks.common import DATA, best_times, print_table
+from benchmarks.common import Row, best_times, print_table, use_threads
+from benchmarks.pairs import PAIRS, first_pictures, opencv_corners, read_grey
 from facelab.arrays import Floats, Image
 from facelab.corners.changes import rotated
 from facelab.corners.points import mapped
 from facelab.corners.repeatability import mutual_neighbours
-from facelab.media.pixels import to_grey
 from facelab.threads import thread_count
 
-PAIRS = DATA / "pairs"
 _ANGLES = [degrees for degrees in range(15, 180, 15) if degrees != 90]
-
-
-def _read_grey(path: Path) -> Image:
-    return to_grey(facelab.load_image(path))
 
 
 def _ours(grey: Image, count: int = 500) -> Floats:
     return facelab.harris(grey, count).xy
-
-
-def _opencv(grey: Image, count: int = 500, quality: float = 1e-6) -> Floats:
-    found = cv2.goodFeaturesToTrack(grey, count, quality, 3, useHarrisDetector=True)
-    return np.asarray(found, np.float64).reshape(-1, 2)
 
 
 def _scikit_image(grey: Image, count: int) -> Floats:
@@ -39,14 +27,13 @@ def _scikit_image(grey: Image, count: int) -> Floats:
     return np.asarray(peaks[:, ::-1], np.float64)
 
 
-def _times() -> Iterator[Sequence[object]]:
-    small = _read_grey(PAIRS / "homography/graf/img1.jpg")[80:560, 80:720].copy()
-    large = np.tile(_read_grey(PAIRS / "fundamental/kusvod2_wall/img1.jpg"), (2, 2))
+def _times() -> Iterator[Row]:
+    small = read_grey(PAIRS / "homography/graf/img1.jpg")[80:560, 80:720].copy()
+    large = np.tile(read_grey(PAIRS / "fundamental/kusvod2_wall/img1.jpg"), (2, 2))
     for grey, repeats in ((small, 200), (large[:3000, :4000].copy(), 4)):
         for threads in (1, None):
-            facelab.set_threads(threads)
-            cv2.setNumThreads(thread_count())
-            contenders = partial(_ours, grey), partial(_opencv, grey, quality=0.01)
+            use_threads(threads)
+            contenders = partial(_ours, grey), partial(opencv_corners, grey, 500, quality=0.01)
             ours, theirs = best_times(contenders, repeats)
             size = f"{grey.shape[1]}x{len(grey)}"
             yield size, thread_count(), f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
@@ -60,7 +47,7 @@ def _repeatability(detect: Callable[[Image, int], Floats]) -> str:
         return np.asarray(xy[np.linalg.norm(xy - centre, axis=1) < min(grey.shape) / 2 - 16][:500])
 
     shares = []
-    for grey in map(_read_grey, sorted(PAIRS.glob("homography/*/img1.*"))):
+    for grey in map(read_grey, first_pictures()):
         first = central(grey)
         for turned in (rotated(grey, degrees) for degrees in _ANGLES):
             again, _ = mutual_neighbours(
@@ -71,12 +58,10 @@ def _repeatability(detect: Callable[[Image, int], Floats]) -> str:
 
 
 def main() -> None:
-    print("## Time for 500 Harris points\n")
-    print_table(("picture", "threads", "facelab, ms", "OpenCV, ms", "ratio"), _times())
-    print("\n## Repeatability under rotation\n")
-    detectors = {"facelab": _ours, "OpenCV": _opencv, "scikit-image, sigma 2": _scikit_image}
+    print_table(("500 points", "threads", "facelab, ms", "OpenCV, ms", "times faster"), _times())
+    detectors = {"facelab": _ours, "OpenCV": opencv_corners, "scikit-image, sigma 2": _scikit_image}
     rows = ((name, _repeatability(detect)) for name, detect in detectors.items())
-    print_table(("detector", "repeatability"), rows)
+    print_table(("detector", "repeatability under rotation"), rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The shipped face models: `python -m benchmarks.faces [PART ...]`.
 
-The parts are test, speed, conditions, features and attributes. Only `test` reads the test sets.
+The parts are test, speed, conditions, features and attributes. Two of them read the test sets.
 """
 
 import csv
@@ -18,11 +18,11 @@ import numpy as np
 
 import facelab
 from benchmarks import face_data
-from benchmarks.common import DATA, best_times, print_table
+from benchmarks.common import DATA, best_times, print_table, use_threads
 from benchmarks.recipes.attributes import YES, labelled_rows
 from benchmarks.recipes.locator import true_points
 from benchmarks.recipes.scenes import on_face, scenes
-from benchmarks.scanning import use_threads, vga_pictures
+from benchmarks.scanning import vga_pictures
 from facelab.arrays import Bools, Floats, Image
 from facelab.files import RESOURCES
 from facelab.threads import ordered_map
@@ -32,6 +32,17 @@ _SETS = {"mit-cmu": (18, 10), "fddb": (24, 50), "bioid": (60, 5), "pointing04-pr
 _ALT2 = f"{cv2.data.haarcascades}haarcascade_frontalface_alt2.xml"
 _BOX = 12, 12, 40, 40
 _MODELS = "frontal", "profile", "faces"
+_GROUPS = {
+    "labelled female": ("gender", "f"),
+    "labelled male": ("gender", "m"),
+    "without glasses": ("glasses", "0"),
+    "with glasses": ("glasses", "1"),
+    "not smiling": ("smile", "0"),
+    "smiling": ("smile", "1"),
+    "turned −30°": ("pose_deg", "-30"),
+    "facing the camera": ("pose_deg", "0"),
+    "turned 30°": ("pose_deg", "30"),
+}
 Finder = Callable[[Image, int], tuple[np.ndarray, np.ndarray]]
 
 
@@ -91,7 +102,7 @@ def speed() -> None:
     frame = vga_pictures()["webcam"]
     boxes = facelab.load_detector().detect(frame).boxes[:1]
     (locating,) = best_times([partial(facelab.locate_features, frame, boxes)], 50)
-    print(f"\nLocating one face's features takes {locating:.2f} ms")
+    print(f"Locating one face's features takes {locating:.2f} ms.")
     facelab.set_threads(None)
 
 
@@ -104,9 +115,8 @@ def _found(model: str, pictures: Sequence[Image]) -> Bools:
 
 def _groups(rows: Sequence[face_data.Row]) -> Iterator[tuple[str, Bools]]:
     yield "all", np.ones(len(rows), bool)
-    for column in ("gender", "glasses", "smile", "pose_deg", "source"):
-        values = np.array([row[column] for row in rows])
-        yield from ((f"{column} {v}", values == v) for v in np.unique(values) if v)
+    for name, (column, value) in _GROUPS.items():
+        yield name, np.array([row[column] == value for row in rows])
 
 
 def conditions() -> None:
@@ -137,7 +147,6 @@ def conditions() -> None:
     )
     hard = scenes(rows, (-10, 10), 1.5, 0)
     found = [_found(model, hard) for model in ("frontal", "faces")]
-    print()
     print_table(
         ["degraded validation faces", "count", "frontal misses", "faces misses"],
         ([name, k.sum(), *(f"{1 - f[k].mean():.1%}" for f in found)] for name, k in _groups(rows)),
@@ -154,6 +163,12 @@ def _located(grey: Image, least: int) -> Floats:
     return facelab.locate_features(grey, found.boxes[:1])[0] if len(found) else np.zeros((5, 2))
 
 
+def _bioid_error(row: face_data.Row) -> float:
+    eyes = [[row[f"{side}_eye_{axis}"] for axis in "xy"] for side in ("left", "right")]
+    picture = facelab.load_image(DATA / "test/bioid/images" / row["image"])
+    return _eye_error(_located(picture, 60), np.array(eyes, float))
+
+
 def features() -> None:
     rows = [
         row for row in face_data.face_rows("val", with_lfw=True) if row["landmarks"] == "authors"
@@ -161,19 +176,8 @@ def features() -> None:
     pairs = zip(face_data.crops(rows), true_points(rows), strict=True)
     errors = np.array([_eye_error(_located(crop, 28), truth) for crop, truth in pairs])
     table = {name: errors[k] for name, k in _groups(rows)}
-    if "test" in sys.argv or len(sys.argv) == 1:
-        with (DATA / "test/bioid/faces.csv").open() as file:
-            table["BioID (test)"] = np.array(
-                [
-                    _eye_error(
-                        _located(facelab.load_image(DATA / "test/bioid/images" / row["image"]), 60),
-                        np.array(
-                            [[row[f"{s}_eye_{a}"] for a in "xy"] for s in ("left", "right")], float
-                        ),
-                    )
-                    for row in csv.DictReader(file)
-                ]
-            )
+    with (DATA / "test/bioid/faces.csv").open(encoding="utf-8") as file:
+        table["BioID (test)"] = np.array([_bioid_error(row) for row in csv.DictReader(file)])
     print_table(
         ["both eyes within", "count", "0.05", "0.10"],
         (
@@ -204,4 +208,3 @@ if __name__ == "__main__":
     for part in (test, speed, conditions, features, attributes):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
-            print()

@@ -1,6 +1,5 @@
 """Invariant matching, side by side with SIFT and MAGSAC: `python -m benchmarks.invariant`."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,22 +8,18 @@ import cv2
 import numpy as np
 
 import facelab
-from benchmarks.common import print_table
-from benchmarks.matching import (
+from benchmarks.common import print_table, use_threads, with_cpu_ms
+from benchmarks.pairs import (
     PAIRS,
-    Row,
-    _magsac,
-    _use_threads,
+    false_geometries,
+    first_pictures,
     fundamental_error,
     homography_error,
+    magsac,
     read_grey,
     read_matches,
-    unrelated_pairs,
 )
 from facelab.arrays import Floats, Image
-from facelab.twoview.match_settings import MatchSettings
-from facelab.twoview.pair import Matcher
-from facelab.twoview.settings import MODELS
 
 LIMITS = (("fundamental", 2), ("homography", 3), ("homography", 10))
 
@@ -44,7 +39,7 @@ def cases() -> Iterator[Case]:
         yield Case(
             folder.name, "fundamental", pictures, partial(fundamental_error, xy1=xy1, xy2=xy2)
         )
-    for path in sorted(PAIRS.glob("homography/*/img1.*")):
+    for path in first_pictures():
         first = read_grey(path)
         for index in range(2, 7):
             truth = np.loadtxt(path.with_name(f"H1to{index}.txt"))
@@ -67,57 +62,31 @@ def _sift(case: Case) -> Floats | None:
     kept = [best for best, second in nearest if best.distance < 0.8 * second.distance]
     xy1 = np.array([points1[match.queryIdx].pt for match in kept])
     xy2 = np.array([points2[match.trainIdx].pt for match in kept])
-    return _magsac(xy1, xy2, case.model)
+    return magsac(xy1, xy2, case.model)
 
 
 def _error_and_time(contender: Callable[[Case], Floats | None], case: Case) -> tuple[float, float]:
-    start = time.process_time()
-    matrix = contender(case)
-    milliseconds = 1000 * (time.process_time() - start)
+    matrix, milliseconds = with_cpu_ms(partial(contender, case))
     return case.error(matrix), milliseconds
 
 
-def _unrelated_rows() -> Iterator[Row]:
-    pairs = unrelated_pairs()
-    wrong = dict.fromkeys(MODELS, 0)
-    for pictures in pairs:
-        matcher = Matcher(*pictures)
-        for model in MODELS:
-            settings = MatchSettings(model=model, invariant=True)
-            wrong[model] += matcher.match(settings).fit.matrix is not None
-    return ((model, len(pairs), count) for model, count in wrong.items())
-
-
-def compare() -> None:
-    _use_threads(1)
+def main() -> None:
+    use_threads(1)
     every = list(cases())
     for case in every[0], every[-1]:  # loads the kernels of both models
         _ours(case)
     results = np.array([[_error_and_time(each, case) for each in (_ours, _sift)] for case in every])
     errors, times = results.transpose(2, 0, 1)
-    print("## Error in px (inf: no geometry) and CPU time, one thread\n")
-    print_table(
-        ("pair", "facelab", "SIFT + MAGSAC", "facelab, ms", "SIFT + MAGSAC, ms"),
-        (
-            (case.name, *(f"{e:.2f}" for e in error), *(f"{t:.0f}" for t in spent))
-            for case, error, spent in zip(every, errors, times, strict=True)
-        ),
-    )
     rows = []
     for model, limit in LIMITS:
         chosen = np.array([case.model == model for case in every])
-        solved = (f"{count}/{chosen.sum()}" for count in (errors[chosen] < limit).sum(axis=0))
+        solved = (f"{count} of {chosen.sum()}" for count in (errors[chosen] < limit).sum(axis=0))
         spent = np.median(times[chosen], axis=0), times[chosen].mean(axis=0)
-        ratios = (f"{ours:.0f} : {theirs:.0f}" for ours, theirs in spent)
+        ratios = (f"{ours:.0f} against {theirs:.0f}" for ours, theirs in spent)
         rows.append((f"{model} within {limit} px", *solved, *ratios))
-    print("\n## Solved\n")
-    print_table(("", "facelab", "SIFT + MAGSAC", "median ms", "mean ms"), rows)
-
-
-def main() -> None:
-    compare()
-    print("\n## Pictures of different scenes\n")
-    print_table(("model", "pairs", "given a geometry"), _unrelated_rows())
+    print_table(("solved", "facelab", "SIFT + MAGSAC", "median CPU ms", "mean CPU ms"), rows)
+    use_threads(None)
+    print(false_geometries(invariant=True))
 
 
 if __name__ == "__main__":

@@ -3,15 +3,13 @@
 The gate is measured on every tenth picture of FDDB. Nothing was tuned on it.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 import facelab
-from benchmarks.common import DATA, best_times, print_table
-from benchmarks.scanning import use_threads
+from benchmarks.common import DATA, best_times, print_table, use_threads, with_cpu_ms
 from facelab.arrays import Bools, Image
 from facelab.attention.saliency import saliency_maps
 from facelab.cascade.detector import Detector
@@ -25,9 +23,7 @@ _SHARES = 0.1, 0.3, 0.5, 0.7
 
 def _surveyed(detector: Detector, pixels: Image, gate: Bools | None) -> tuple[Survey, float]:
     """With its CPU time in milliseconds."""
-    start = time.process_time()
-    scanned = finish(survey(detector, to_grey(pixels), detector.defaults, gate))
-    return scanned, 1000 * (time.process_time() - start)
+    return with_cpu_ms(lambda: finish(survey(detector, to_grey(pixels), detector.defaults, gate)))
 
 
 def _times(detector: Detector) -> Iterator[tuple[str, str]]:
@@ -64,7 +60,6 @@ def main() -> None:
     use_threads(1)
     detector = facelab.load_detector("faces")
     print_table(["640×480, one thread", "ms"], _times(detector))
-    print()
     header = ["share kept", "windows saved", "detections lost", "ms a scan, without the maps"]
     print_table(header, _gating(detector))
 

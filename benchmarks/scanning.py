@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 import facelab
-from benchmarks.common import DATA, best_times, print_table
+from benchmarks.common import DATA, best_times, print_table, use_threads
 from facelab.arrays import Image
 from facelab.cascade.model import Cascade
 from facelab.media.pixels import resize_area, to_grey
@@ -37,11 +37,6 @@ def large_pictures() -> dict[str, Image]:
         "1080p": resize_area(wall, 1920, 1080),
         "12 MP": np.tile(wall, (2, 2))[:3000, :4000].copy(),
     }
-
-
-def use_threads(count: int) -> None:
-    facelab.set_threads(count)
-    cv2.setNumThreads(count)
 
 
 def _kind(cascade: Cascade) -> str:
@@ -79,8 +74,21 @@ def main() -> None:
     paths = [*stock_cascades(), *sorted((DATA / "cascades").glob("*.xml"))]
     paths = [path for path in paths if every or path.stem.endswith(_ONE_OF_EACH_KIND)]
     pictures = vga_pictures() | ({} if every else large_pictures())
-    print(f"Times faster than OpenCV {cv2.__version__}, on {THREADS[0]} / {THREADS[1]} threads\n")
-    print_table(["cascade", "kind", *pictures], (list(_cells(path, pictures)) for path in paths))
+    rows = [list(_cells(path, pictures)) for path in paths]
+    if not every:
+        print_table(["cascade", "kind", *pictures], rows)
+        return
+    by_kind: dict[str, list[tuple[float, str]]] = {}
+    for name, kind, *cells in rows:
+        ratios = " / ".join(cells).split(" / ")
+        by_kind.setdefault(kind, []).extend((float(ratio), name) for ratio in ratios)
+    print_table(
+        ["kind", "files", "highest", "lowest", "on"],
+        (
+            [kind, len({name for _, name in ratios}), max(ratios)[0], *min(ratios)]
+            for kind, ratios in by_kind.items()
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from benchmarks.matching import read_grey
+from benchmarks.pairs import read_grey
 from facelab.corners.frames import direction_histograms, oriented, shape_adapted
 from facelab.corners.harris_laplace import harris_laplace, laplacian_curve, multi_scale_harris
 from facelab.corners.scale_space import ScaleSpace, upright

@@ -6,7 +6,7 @@ import pytest
 
 import facelab
 from benchmarks.invariant import cases
-from benchmarks.matching import read_grey
+from benchmarks.pairs import read_grey
 from facelab.errors import InputError
 from facelab.media.samples import FACE_FREE, STEREO_PAIR
 from facelab.twoview.geometry import transfer

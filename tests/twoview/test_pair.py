@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import facelab
-from benchmarks.matching import (
+from benchmarks.pairs import (
     fundamental_error,
     homography_error,
     read_grey,

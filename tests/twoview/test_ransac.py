@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.matching import fundamental_error, read_matches, sampson_distances
+from benchmarks.pairs import fundamental_error, read_matches, sampson_distances
 from facelab import InputError, ransac
 from facelab.twoview.consensus import draw_samples
 from facelab.twoview.estimators import ESTIMATORS, Fundamental, Homography, Normalised
