@@ -43,6 +43,7 @@ def test_faults_from_anywhere_share_one_dialog_and_do_not_come_back(window, catc
     thread.start()
     thread.join()
     until(lambda: window.match.banner.message.startswith("Unexpected error"))
+    until(lambda: "in painting" in catcher.dialog.details.toPlainText())
     (dialog,) = dialogs_on_show(window)
     press(dialog, "Copy the details")
     copied = QApplication.clipboard().text()
