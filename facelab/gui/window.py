@@ -167,11 +167,9 @@ class MainWindow(QMainWindow):
         self.show_panel(self.train)
         self.train.learn_from(mistakes)
 
-    def _evaluate(self, name: str, detector: Detector, labels: Path | None) -> None:
+    def _evaluate(self, name: str, detector: Detector, source: DataSource | None) -> None:
         self.show_panel(self.evaluate)
-        if labels:
-            self.evaluate.open_paths([labels])
-        self.evaluate.use_detector(name, detector)
+        self.evaluate.test(name, detector, source)
         self.data.add_model(name, detector)
 
     def _try_detector(self, name: str, detector: Detector | Attribute) -> None:
