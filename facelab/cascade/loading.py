@@ -16,8 +16,9 @@ from facelab.cascade.opencv_reader import read_opencv
 from facelab.cascade.opencv_writer import opencv_xml
 from facelab.cascade.verified_detector import VerifiedDetector
 from facelab.cascade.verified_file import read_verified, verified_json
-from facelab.errors import InputError, describe
+from facelab.errors import InputError
 from facelab.files import RESOURCES, write_text
+from facelab.parsing import blaming, read_bytes
 
 Model = TypeVar("Model")
 
@@ -41,7 +42,12 @@ def load_detector(model: str | os.PathLike[str] = "frontal") -> Detector:
     if not path.exists():
         names = ", ".join(shipped_models())
         raise InputError(f"{model}: no such file, and not a built-in model ({names})")
-    return read_model_file(path / "model.json" if path.is_dir() else path, read_detector)
+    return read_model_file(model_path(path), read_detector)
+
+
+def model_path(path: Path) -> Path:
+    """A run's folder stands for the model in it."""
+    return path / "model.json" if path.is_dir() else path
 
 
 @cache
@@ -51,16 +57,9 @@ def _shipped(name: str) -> Detector:
 
 def read_model_file(path: Path, read: Callable[[bytes], Model]) -> Model:
     """Give a file's bytes to `read`, and its name to any error."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_MODEL_BYTES + 1)
-        if len(content) > MAX_MODEL_BYTES:
-            raise InputError(f"larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model")
+    content = read_bytes(path, MAX_MODEL_BYTES)
+    with blaming(path):
         return read(content)
-    except OSError as error:
-        raise InputError(describe(error)) from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def read_detector(content: bytes) -> Detector:
@@ -68,10 +67,12 @@ def read_detector(content: bytes) -> Detector:
         raise InputError("the file is empty")
     if re.search(rb"<!doctype html|<html[\s>]", content[:2048], re.IGNORECASE):
         raise InputError("this is a saved web page, not a cascade; download the raw file")
-    opening = re.search(rb"[<{]", content[:2048])
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError("this is Git LFS's pointer to a file; download the file itself")
+    opening = re.match(rb"[^\w<{]{0,2048}([<{])", content)
     if opening is None:
         raise InputError("neither an OpenCV cascade (XML) nor a facelab model (JSON)")
-    if opening[0] == b"<":
+    if opening[1] == b"<":
         return OpenCvDetector(read_opencv(content))
     with opened_document(content, _VERSIONS) as document:
         return (read_model if document["format"] == FORMAT else read_verified)(document)
@@ -79,10 +80,8 @@ def read_detector(content: bytes) -> Detector:
 
 def save_detector(path: Path, detector: Detector) -> None:
     """Write OpenCV's XML if the name ends in .xml, and facelab's JSON otherwise."""
-    try:
+    with blaming(path):
         text = detector_text(detector, as_xml=path.suffix.lower() == ".xml")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     write_text(path, text)
 
 

@@ -1,6 +1,8 @@
 """facelab's own model file: JSON, described in docs/formats.md."""
 
 import json
+import math
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,9 +14,11 @@ from facelab.cascade.detector import Search
 from facelab.cascade.model import Cascade, Feature, Node, Rect, Stage, Tree
 from facelab.cascade.native_detector import NativeDetector
 from facelab.errors import InputError
+from facelab.parsing import parse_json
 
 FORMAT = "facelab-cascade"
 VERSION = 1
+_FLOAT32 = struct.Struct("f")
 
 
 def model_json(detector: NativeDetector) -> str:
@@ -42,17 +46,13 @@ def document_text(kind: str, version: int, entries: dict[str, Any]) -> str:
 @contextmanager
 def opened_document(content: bytes | str, versions: dict[str, int]) -> Iterator[dict[str, Any]]:
     """Yield a document in one of these formats. What it lacks or has wrong becomes `InputError`."""
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"the JSON is damaged or cut off ({error})") from error
+    document = parse_json(content)
     kind = str(document.get("format")) if isinstance(document, dict) else ""
     if kind not in versions:
         raise InputError(f"this is JSON, but its format is not {' or '.join(versions)}")
-    if document.get("version") != versions[kind]:
-        version = str(document.get("version"))[:20]
-        raise InputError(f"its format is version {version}, which needs a newer facelab")
     try:
+        if (version := whole(document["version"])) != versions[kind]:
+            raise InputError(f"its format is version {version}, which needs a newer facelab")
         yield document
     except InputError:
         raise
@@ -74,9 +74,9 @@ def cascade_entry(cascade: Cascade) -> dict[str, Any]:
 
 
 def read_cascade(entry: dict[str, Any]) -> Cascade:
-    width, height = map(_whole, entry["window"])
+    width, height = map(whole, entry["window"])
     stages = tuple(map(read_stage, entry["stages"]))
-    rules = bool(entry["carries_score"]), bool(entry["lbp"]), _whole(entry["channels"])
+    rules = switch(entry["carries_score"]), switch(entry["lbp"]), whole(entry["channels"])
     return Cascade(width, height, stages, float(entry["min_deviation"]), *rules)
 
 
@@ -104,13 +104,13 @@ def _node_entry(node: Node) -> dict[str, Any]:
 
 def _node(entry: dict[str, Any]) -> Node:
     rects = tuple(
-        Rect(_whole(x), _whole(y), _whole(w), _whole(h), k if isinstance(k, int) else float(k))
+        Rect(whole(x), whole(y), whole(w), whole(h), k if isinstance(k, int) else float(k))
         for x, y, w, h, k in entry["rects"]
     )
-    feature = Feature(rects, bool(entry.get("tilted")), _whole(entry.get("channel", 0)))
+    feature = Feature(rects, switch(entry.get("tilted")), whole(entry.get("channel", 0)))
     below, above = map(_single, entry["votes"])
-    left, right = map(_whole, entry.get("children", (0, 0)))
-    subset = tuple(map(_whole, entry.get("subset", ())))
+    left, right = map(whole, entry.get("children", (0, 0)))
+    subset = tuple(map(whole, entry.get("subset", ())))
     return Node(feature, _single(entry["threshold"]), (below, above), (left, right), subset)
 
 
@@ -121,10 +121,19 @@ def short(value: float) -> float:
 
 def _single(value: Any) -> float:
     """Undo `short`."""
-    return float(np.float32(value)) if abs(value) < 1e38 else float("inf")
+    return float(_FLOAT32.unpack(_FLOAT32.pack(value))[0]) if abs(value) < 1e38 else math.inf
 
 
-def _whole(value: Any) -> int:
-    if not isinstance(value, int):
-        raise TypeError(f"{str(value)[:20]} is not a whole number")
-    return value
+def whole(value: Any) -> int:
+    if isinstance(value, int):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    raise TypeError(f"{repr(value)[:20]} is not a whole number")
+
+
+def switch(value: Any) -> bool:
+    """`bool` would take the text "false" for true."""
+    if value not in (True, False, None):
+        raise TypeError(f"{repr(value)[:20]} is not true or false")
+    return bool(value)

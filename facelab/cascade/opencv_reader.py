@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from typing import TypeVar
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 from facelab.cascade.model import Cascade, Feature, Node, Rect, Stage, Tree
 from facelab.cascade.opencv_detector import MIN_DEVIATION
 from facelab.errors import InputError
+from facelab.parsing import parse_xml
 
 Number = TypeVar("Number", int, float)
 
@@ -37,14 +35,11 @@ def read_opencv(content: bytes) -> Cascade:
 
 def _parse(content: bytes) -> Element:
     try:
-        root: Element = fromstring(_without_comments(content).lstrip())
-    except DefusedXmlException as error:
-        raise InputError("it declares XML entities, which no cascade needs") from error
-    except (ParseError, ValueError, LookupError) as error:
-        cut_off = b"<opencv_storage" in content and b"</opencv_storage>" not in content
-        cause = "the file is cut off before its end" if cut_off else "it is not valid XML"
-        raise InputError(f"{cause} ({error})") from error
-    return root
+        return parse_xml(_without_comments(content))
+    except InputError as error:
+        if b"<opencv_storage" in content and b"</opencv_storage" not in content:
+            raise InputError("the file is cut off before its end") from error
+        raise
 
 
 def _without_comments(content: bytes) -> bytes:

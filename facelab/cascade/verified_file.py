@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from facelab.cascade.detector import Search
-from facelab.cascade.model_file import cascade_entry, document_text, read_cascade
+from facelab.cascade.model_file import cascade_entry, document_text, read_cascade, switch, whole
 from facelab.cascade.verified_detector import VerifiedDetector, Verifier, View
 
 FORMAT = "facelab-views"
@@ -40,17 +40,17 @@ def verified_json(detector: VerifiedDetector) -> str:
 def read_verified(document: dict[str, Any]) -> VerifiedDetector:
     proposers = list(map(read_cascade, document["proposers"]))
     verifiers = [
-        Verifier(read_cascade(entry), float(entry["zoom"]), bool(entry["symmetric"]))
+        Verifier(read_cascade(entry), float(entry["zoom"]), switch(entry["symmetric"]))
         for entry in document["verifiers"]
     ]
     views = [
         View(
             str(entry["name"]),
-            proposers[entry["proposer"]],
-            verifiers[entry["verifier"]],
+            proposers[whole(entry["proposer"])],
+            verifiers[whole(entry["verifier"])],
             float(entry["usual_sum"]),
             float(entry["roll"]),
-            bool(entry["mirrored"]),
+            switch(entry["mirrored"]),
             float(entry["coarseness"]),
         )
         for entry in document["views"]

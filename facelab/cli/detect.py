@@ -1,10 +1,9 @@
 """`facelab detect`: faces in pictures, folders and videos."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from facelab.cli.progress import progress_bar, tell
+from facelab.cli.progress import answer, progress_bar, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from facelab.cascade.loading import load_detector
+    from facelab.cascade.loading import load_detector, model_path
     from facelab.faces.attributes import load_attribute
     from facelab.faces.batch import Batch, FrameDone, Outputs
     from facelab.faces.describing import Questions
@@ -69,9 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
         crops=arguments.crops,
         hiding_style="pixelate" if arguments.pixelate else "blur",
     )
-    refuse_overwrite(
-        filter(None, (outputs.csv, outputs.json)), map(Path, [model, *arguments.attribute])
-    )
+    models = (model_path(Path(name)) for name in (model, *arguments.attribute))
+    refuse_overwrite(filter(None, (outputs.csv, outputs.json)), models)
     batch = Batch(detector, search, sources, outputs, questions)
     printing, columns = outputs == Outputs(), batch.columns
     for problem in problems:
@@ -87,11 +85,12 @@ def run(arguments: argparse.Namespace) -> int:
             if step.error:
                 problems.append(step.error)
                 tell(f"facelab: {step.error}")
+            if step.failed:
                 continue
             read, detections = read + 1, detections + len(step.rows)
             if printing:
                 header = csv_line(columns) if read == 1 else ""
-                sys.stdout.write(header + "".join(csv_lines(step, columns)))
+                answer(header + "".join(csv_lines(step, columns)), end="")
     if read:
         tell(f"Detections: {detections:,}. Files read: {read:,} of {files:,}.")
         if outputs.hidden:

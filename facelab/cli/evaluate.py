@@ -5,8 +5,9 @@ import json
 import math
 from pathlib import Path
 
-from facelab.cli.progress import progress_bar, tell
+from facelab.cli.progress import answer, progress_bar, tell
 from facelab.errors import InputError
+from facelab.files import check_writable, refuse_overwrite, write_text
 
 
 def _limits(text: str) -> list[int]:
@@ -47,7 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from facelab.cascade.loading import load_detector
-    from facelab.files import write_text
     from facelab.training.data.mistakes import write_mistakes
     from facelab.training.data.reading import read_labels
     from facelab.training.evaluation.detections_file import evaluate_table
@@ -66,8 +66,13 @@ def run(arguments: argparse.Namespace) -> int:
     sizes = given("scale_factor", "min_size", "max_size")
     models = [(each, each.defaults.but(**sizes)) for each in map(load_detector, names)]
     labels = read_labels(arguments.labels, arguments.label)
-    _check_outputs(arguments, list(labels.pictures))
-    tables = [evaluate_table(labels, Path(name), tolerance) for name in arguments.detections]
+    if not labels.pictures:
+        raise InputError("; ".join([f"{arguments.labels}: holds no labels", *labels.problems[:1]]))
+    _check_outputs(arguments, [*labels.pictures, *labels.files])
+    tables = [
+        evaluate_table(labels, Path(name), tolerance, arguments.label)
+        for name in arguments.detections
+    ]
     evaluations = []
     with progress_bar() as show:
         for step in evaluation_steps(labels, models, tolerance) if models else ():
@@ -84,20 +89,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.mistakes:
         write_mistakes(arguments.mistakes, first.mistakes(threshold))
     report = summary(results, limits, threshold)
-    print(json.dumps(report, indent=2) if arguments.json else summary_text(report))
+    answer(json.dumps(report, indent=2) if arguments.json else summary_text(report))
     return 2 if first.problems else 0
 
 
-def _check_outputs(arguments: argparse.Namespace, pictures: list[Path]) -> None:
-    from facelab.files import check_writable, refuse_overwrite
-    from facelab.training.data.reading import label_files
+def _check_outputs(arguments: argparse.Namespace, labelled: list[Path]) -> None:
+    from facelab.cascade.loading import model_path
 
     outputs = [path for path in (arguments.curves, arguments.mistakes) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError(f"{arguments.curves}: the curves and the mistakes need a file each")
-    named = [Path(name) for name in arguments.model + arguments.detections]
-    in_runs = [path / "model.json" for path in named]
-    if outputs:
-        refuse_overwrite(outputs, [*named, *in_runs, *pictures, *label_files(arguments.labels)])
-    for path in outputs:
-        check_writable(path)
+    named = [model_path(Path(name)) for name in arguments.model + arguments.detections]
+    refuse_overwrite(outputs, [*named, *labelled])
+    check_writable(*outputs)

@@ -3,10 +3,11 @@
 import argparse
 from pathlib import Path
 
-from facelab.cli.progress import progress_bar, tell
+from facelab.cli.progress import answer, progress_bar, tell
 from facelab.cli.train import window_size
 from facelab.errors import InputError
 from facelab.files import refuse_overwrite
+from facelab.streams import finish
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,32 +34,33 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{out}: --window applies only to a .vec file")
     if out.suffix.lower() in MODEL_SUFFIXES:
         _export_model(source, out)
-        print(f"Wrote {out}")
+        answer(f"Wrote {out}")
     else:
-        print(f"Wrote {_export_labels(Path(source), out, arguments.window, arguments.label)}")
+        answer(f"Wrote {_export_labels(Path(source), out, arguments.window, arguments.label)}")
     return 0
 
 
 def _export_model(source: str, out: Path) -> None:
-    from facelab.cascade.loading import load_detector, save_detector
+    from facelab.cascade.loading import load_detector, model_path, save_detector
 
-    refuse_overwrite([out], [Path(source), Path(source, "model.json")])
+    refuse_overwrite([out], [model_path(Path(source))])
     save_detector(out, load_detector(source))
 
 
 def _export_labels(
     source: Path, out: Path, window: tuple[int, int] | None, label: str | None
 ) -> str:
-    from facelab.training.data.reading import label_files, read_labels
+    from facelab.training.data.reading import read_labels
     from facelab.training.data.window import propose_window
     from facelab.training.data.writing import write_labels, write_vec
 
     labels = read_labels(source, label)
-    refuse_overwrite([out], [*label_files(source), *labels.pictures])
+    refuse_overwrite([out], [*labels.files, *labels.pictures])
+    if not labels.pictures:
+        cause = next(iter(labels.problems), "for a model, end OUT with .xml")
+        raise InputError(f"{source}: holds no usable labels ({cause})")
     for problem in labels.problems:
         tell(f"Skipped {problem}")
-    if not labels.pictures:
-        raise InputError(f"{source}: holds no usable labels (for a model, end OUT with .xml)")
     if out.suffix.lower() != ".vec":
         write_labels(out, labels)
         return str(out)
@@ -66,9 +68,5 @@ def _export_labels(
     width, height = window or propose_window((box.w, box.h) for box in objects)
     steps = write_vec(out, labels, (width, height))
     with progress_bar() as show:
-        try:
-            while step := next(steps):
-                show(step.activity, step.done, step.total)
-        except StopIteration as end:
-            count = end.value
+        count = finish(steps, lambda step: show(step.activity, step.done, step.total))
     return f"{count:,} samples of {width}x{height} to {out}"

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facelab.files import refuse_overwrite
+from facelab.files import check_writable, refuse_overwrite
 from facelab.twoview.match_settings import MatchSettings
 from facelab.twoview.settings import MODELS
 
@@ -57,7 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from facelab.media.pictures import load_nonblank, save_image
+    from facelab.media.pictures import check_picture_name, load_nonblank, save_image
+    from facelab.media.pixels import to_grey
     from facelab.twoview.figure import match_figure
     from facelab.twoview.pair import Matcher
 
@@ -66,7 +67,9 @@ def run(arguments: argparse.Namespace) -> int:
     paths = arguments.first, arguments.second
     if arguments.figure:
         refuse_overwrite([arguments.figure], paths)
-    pair = Matcher(*map(load_nonblank, paths)).match(settings)
+        check_picture_name(arguments.figure)
+        check_writable(arguments.figure)
+    pair = Matcher(*(to_grey(load_nonblank(path)) for path in paths)).match(settings)
     if arguments.figure:
         save_image(arguments.figure, match_figure(pair))
     print(json.dumps(_record(pair), allow_nan=False) if arguments.json else _report(pair))

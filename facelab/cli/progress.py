@@ -1,8 +1,16 @@
-"""The progress bar and messages, on standard error so that results can be piped."""
+"""Results on standard output; the progress bar and messages apart, so that results can be piped."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+
+def answer(text: str, end: str = "\n") -> None:
+    """In UTF-8 like our files, since a system's own encoding may not hold every file's name."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    print(text, end=end)
 
 
 def tell(message: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from facelab.cli.progress import progress_bar, tell
+from facelab.cli.progress import answer, progress_bar, tell
 from facelab.streams import finish
 from facelab.training.data.source import DataSource
 from facelab.training.estimate import in_words, seconds_left
@@ -31,7 +31,7 @@ def follow(source: DataSource, settings: Settings, folder: Path, resume: bool) -
             tell(f"Stopped. What is trained is kept in {folder}, and --resume carries on.")
             raise
     written = [str(folder / name) for name in (MODEL_FILE, XML_FILE) if (folder / name).exists()]
-    print("Wrote", " and ".join(written))
+    answer("Wrote " + " and ".join(written))
     return run
 
 

@@ -15,7 +15,7 @@ from facelab.faces.marking import hidden, outlined
 from facelab.faces.sources import Source
 from facelab.faces.tables import FileResult, Row, csv_text, json_text, table_columns, table_row
 from facelab.faces.tracking import Track, Tracker, untracked
-from facelab.files import check_writable, refuse_overwrite, write_text
+from facelab.files import check_folder, check_writable, refuse_overwrite, write_text
 from facelab.media.pictures import load_nonblank, save_image
 from facelab.media.recording import video_writer
 from facelab.media.video import Video, is_video
@@ -85,14 +85,15 @@ class Batch:
         copies = [copy.path for source in self.sources for copy in outputs.copies(source)]
         earlier_crops = outputs.crops.rglob("*.face*.png") if outputs.crops else ()
         refuse_overwrite([*tables, *copies, *earlier_crops], (s.path for s in self.sources))
-        for path in tables:
-            check_writable(path)
+        check_writable(*tables)
+        for folder in filter(None, (outputs.annotated, outputs.hidden, outputs.crops)):
+            check_folder(folder)
         results = []
         for step in self._steps():
             if isinstance(step, FileResult):
                 results.append(step)
             yield step
-        if all(result.error for result in results):
+        if all(result.failed for result in results):
             return  # an earlier table is worth more than an empty one
         if outputs.csv:
             write_text(outputs.csv, csv_text(results, self.columns))
@@ -117,8 +118,8 @@ class Batch:
             for copy in self.outputs.copies(source):
                 save_image(_with_folder(copy.path), copy.marked(image, tracks, video=False))
             return FileResult(source.name, tuple(self._record(source, image, tracks, None)))
-        except (InputError, OSError) as error:
-            return FileResult(source.name, error=describe(error))
+        except (InputError, OSError, MemoryError) as error:
+            return FileResult(source.name, error=_message(source, error))
 
     def video(self, source: Source, copies: Sequence[Copy]) -> Iterator[FileResult | FrameDone]:
         rows: list[Row] = []
@@ -143,10 +144,10 @@ class Batch:
                     for copy, write in zip(copies, writers, strict=True):
                         write(copy.marked(frame.pixels, tracks, video=True))
                     yield FrameDone(source.name, frame.number + 1, video.length)
-        except (InputError, OSError) as error:
-            yield FileResult(source.name, tuple(rows), describe(error))
+        except (InputError, OSError, MemoryError) as error:
+            yield FileResult(source.name, tuple(rows), _message(source, error))
         else:
-            yield FileResult(source.name, tuple(rows))
+            yield FileResult(source.name, tuple(rows), video.damage)
 
     def _record(
         self, source: Source, image: Image, tracks: Sequence[Track], frame: int | None
@@ -163,6 +164,14 @@ class Batch:
                 path = self.outputs.crops / f"{source.name}.face{track.identity}{place}.png"
                 save_image(_with_folder(path), image[y : y + h, x : x + w])
         return rows
+
+
+def _message(source: Source, error: Exception) -> str:
+    """Among many files, even a fault of the search must say which it was."""
+    cause = (
+        "there is not enough memory for it" if isinstance(error, MemoryError) else describe(error)
+    )
+    return cause if str(source.path) in cause else f"{source.path}: {cause}"
 
 
 def _with_folder(path: Path) -> Path:

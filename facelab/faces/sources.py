@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facelab.errors import InputError
-from facelab.files import files_in
+from facelab.files import files_in, is_clutter, real_paths
 from facelab.media.pictures import PICTURE_SUFFIXES
 from facelab.media.video import VIDEO_SUFFIXES
 
@@ -20,13 +20,14 @@ def gather(paths: Iterable[Path]) -> tuple[list[Source], list[str]]:
     """The files, each once, and a message for every folder that holds none."""
     found: dict[Path, Source] = {}
     empty = []
-    for path in paths:
+    given = list(paths)
+    for path in [p for p in given if not is_clutter(p.name)] or given:  # a shell's * brings it in
         inside = files_in(path, PICTURE_SUFFIXES + VIDEO_SUFFIXES) if path.is_dir() else [path]
         if not inside:
             empty.append(f"{path}: the folder holds no pictures or videos")
-        for file in inside:
-            name = file.name if file == path else file.relative_to(path).as_posix()
-            found.setdefault(file.resolve(), Source(file, name))
+        for file, real in zip(inside, real_paths(inside), strict=True):
+            name = "/".join(file.parts[len(path.parts) :]) or file.name
+            found.setdefault(real, Source(file, name))
     if not found:
         raise InputError("; ".join(empty) or "no files were given")
     return _told_apart(found), empty

@@ -21,7 +21,11 @@ _POINT_COLUMNS = [f"{name.replace(' ', '_')}_{axis}" for name in POINT_NAMES for
 class FileResult:
     name: str
     rows: tuple[Row, ...] = ()
-    error: str | None = None
+    error: str | None = None  # a damaged video may have rows all the same
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.error) and not self.rows
 
 
 def table_columns(video: bool, views: bool, questions: Questions) -> list[str]:

@@ -1,5 +1,6 @@
 """Marks for saved figures, drawn in place on a contiguous RGB picture, and sized to suit it."""
 
+import unicodedata
 from typing import TypeAlias
 
 import cv2
@@ -45,7 +46,9 @@ def draw_cross(image: Image, xy: ArrayLike, radius: float, colour: Colour) -> No
 
 
 def draw_label(image: Image, x: int, y: int, text: str, background: Colour = WHITE) -> None:
-    """ASCII `text` on a plate that stands on (x, y), moved or shrunk to stay in the picture."""
+    """`text` on a plate that stands on (x, y), moved or shrunk to stay in the picture."""
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    text = "".join(letters).encode("ascii", "replace").decode()  # all that the font has
     stroke = _stroke(image)
     margin = 3 * stroke
     room = max(1, image.shape[1] - 2 * margin)

@@ -2,21 +2,28 @@
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import struct
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import PIL.ExifTags
 import PIL.Image
-import PIL.ImageOps
+import PIL.ImageFile
 import pillow_heif
+from PIL.Image import DecompressionBombError, DecompressionBombWarning, Transpose
 
-from facelab.arrays import Image
+from facelab.arrays import Floats, Image
 from facelab.errors import InputError
 from facelab.files import replacing
+from facelab.parsing import over_limit
 
 MAX_PIXELS = 256_000_000
+MAX_PICTURE_BYTES = 2_500_000_000  # so many pixels fit, unpacked, in four channels of 16 bits
+_BAND_PIXELS = 500_000
+_PNG_TAIL = 70_000  # bytes, which hold the largest block of tags that cameras write
 _SUFFIXES_OF = {
     "JPEG": ".jpg .jpeg .jpe .jfif",
     "PNG": ".png",
@@ -25,16 +32,34 @@ _SUFFIXES_OF = {
     "TIFF": ".tif .tiff",
     "WEBP": ".webp",
     "AVIF": ".avif",
-    "HEIF": ".heic .heif",
+    "HEIF": ".heic .heif .hif",
     "PPM": ".pgm .ppm .pbm .pnm",
     "JPEG2000": ".jp2",
 }
 PICTURE_SUFFIXES = tuple(" ".join(_SUFFIXES_OF.values()).split())
+_TURN_FOR = {  # each value of the orientation tag
+    2: Transpose.FLIP_LEFT_RIGHT,
+    3: Transpose.ROTATE_180,
+    4: Transpose.FLIP_TOP_BOTTOM,
+    5: Transpose.TRANSPOSE,
+    6: Transpose.ROTATE_270,
+    7: Transpose.TRANSVERSE,
+    8: Transpose.ROTATE_90,
+}
+_SIDEWAYS, _LAST_ROW_FIRST = (5, 6, 7, 8), (3, 4, 6, 7)
+_GREY_MODES = ("1", "L", "LA")
+_DAMAGE = (  # all that Pillow's decoders raise
+    *(OSError, EOFError, SyntaxError, RuntimeError, struct.error),
+    *(ValueError, TypeError, LookupError, ArithmeticError),
+)
 
 pillow_heif.register_heif_opener()
 # Pillow's own limit would refuse a 200-megapixel phone photograph.
 if PIL.Image.MAX_IMAGE_PIXELS:
     PIL.Image.MAX_IMAGE_PIXELS = max(PIL.Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# Our own message follows the first, and the others are about tags that we do not read.
+warnings.filterwarnings("ignore", category=DecompressionBombWarning, append=True)
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.\w+Plugin", append=True)
 
 
 def load_image(path: str | os.PathLike[str]) -> Image:
@@ -53,35 +78,97 @@ def load_reduced(path: Path, scale: float) -> Image:
 
 
 def picture_size(path: Path) -> tuple[int, int]:
-    """The width and height that `load_image` gives, from the file's header."""
+    """The width and height that `load_image` gives, nearly always from the file's header."""
     with _opened(path) as picture:
-        # The base class looks at the header only, where PNG's own method decodes every pixel.
-        orientation = PIL.Image.Image.getexif(picture).get(PIL.ExifTags.Base.Orientation)
-        turned = orientation in (5, 6, 7, 8) and picture.format != "TIFF"  # whose size is upright
+        if picture.format == "PNG" and _has_tags_after_pixels(picture):
+            picture.load()
+        # Pillow gives a TIFF's size upright already.
+        turned = picture.format != "TIFF" and _orientation(picture) in _SIDEWAYS
         return (picture.height, picture.width) if turned else picture.size
 
 
-def _upright(picture: PIL.Image.Image) -> Image:
-    PIL.ImageOps.exif_transpose(picture, in_place=True)
-    return _eight_bit(picture)
+def _has_tags_after_pixels(png: PIL.ImageFile.ImageFile) -> bool:
+    assert png.fp is not None
+    png.fp.seek(max(0, png.fp.seek(0, os.SEEK_END) - _PNG_TAIL))
+    tail = png.fp.read()
+    return any(name in tail for name in (b"eXIf", b"profile type exif", b"com.adobe.xmp"))
+
+
+def _orientation(picture: PIL.Image.Image) -> int:
+    """Damaged tags do not spoil the pixels."""
+    with suppress(*_DAMAGE):
+        # The base class looks at what has been read, where PNG's own method decodes every pixel.
+        return int(PIL.Image.Image.getexif(picture).get(PIL.ExifTags.Base.Orientation, 1))
+    return 1
 
 
 @contextmanager
-def _opened(path: str | os.PathLike[str]) -> Iterator[PIL.Image.Image]:
+def _opened(path: str | os.PathLike[str]) -> Iterator[PIL.ImageFile.ImageFile]:
     try:
-        with PIL.Image.open(path, formats=list(_SUFFIXES_OF)) as picture:
-            if picture.width * picture.height > MAX_PIXELS:
-                raise PIL.Image.DecompressionBombError
-            yield picture
-        return
-    except PIL.Image.DecompressionBombError:
+        if (size := Path(path).stat().st_size) <= MAX_PICTURE_BYTES:
+            with PIL.Image.open(path, formats=list(_SUFFIXES_OF)) as picture:
+                if picture.width * picture.height > MAX_PIXELS:
+                    raise DecompressionBombError
+                yield picture
+            return
+        cause = over_limit(MAX_PICTURE_BYTES)
+    except (DecompressionBombError, DecompressionBombWarning):
         cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
     except PIL.UnidentifiedImageError:
-        cause = "not a picture in a known format (JPEG, PNG, TIFF, WebP, HEIC, ...)"
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        unknown = "not a picture in a known format (JPEG, PNG, TIFF, WebP, HEIC, ...)"
+        cause = unknown if size else "the file is empty"
+    except MemoryError:
+        cause = "there is not enough memory to open this picture"
+    except _DAMAGE as error:
         system_cause = getattr(error, "strerror", None)
-        cause = system_cause.lower() if system_cause else f"the picture is damaged ({error})"
+        damaged = f"the picture is damaged ({str(error).strip()})"
+        cause = system_cause.lower() if system_cause else damaged
     raise InputError(f"{path}: {cause}")
+
+
+def _upright(picture: PIL.Image.Image) -> Image:
+    """A band of rows at a time, since each step on the whole would cost a copy of it."""
+    picture.load()
+    orientation, (width, height) = _orientation(picture), picture.size
+    sideways, rows = orientation in _SIDEWAYS, max(1, _BAND_PIXELS // width)
+    tops = range(0, height, rows)
+
+    def band(top: int) -> PIL.Image.Image:
+        part = picture if rows >= height else picture.crop((0, top, width, min(top + rows, height)))
+        return part.transpose(_TURN_FOR[orientation]) if orientation in _TURN_FOR else part
+
+    deep = picture.mode.startswith(("I", "F"))
+    convert = _deep_grey_scale(map(band, tops)) if deep else _eight_bit
+    channels = () if deep or picture.mode in _GREY_MODES else (3,)
+    pixels = np.empty((width, height, *channels) if sideways else (height, width, *channels), "u1")
+    by_stored_row = pixels.swapaxes(0, 1) if sideways else pixels
+    for top in tops:
+        part = convert(band(top))
+        part = part.swapaxes(0, 1) if sideways else part
+        start = height - top - len(part) if orientation in _LAST_ROW_FIRST else top
+        by_stored_row[start : start + len(part)] = part
+    return pixels
+
+
+def _eight_bit(picture: PIL.Image.Image) -> Image:
+    mode = "L" if picture.mode in _GREY_MODES else "RGB"
+    if picture.has_transparency_data:
+        picture = picture.convert("RGBA")
+        picture.paste("white", mask=picture.getchannel("A").point([255] + [0] * 255))
+    return np.asarray(picture if picture.mode == mode else picture.convert(mode))
+
+
+def _deep_grey_scale(bands: Iterator[PIL.Image.Image]) -> Callable[[PIL.Image.Image], Image]:
+    """Scales 16 bits to 8. Data that fills little of that range would look black: stretch it."""
+
+    def values(band: PIL.Image.Image) -> Floats:
+        return np.nan_to_num(np.asarray(band, dtype=np.float32), posinf=0, neginf=0)
+
+    ends = [float(end) for each in map(values, bands) for end in (each.min(), each.max())]
+    low, high = min(ends), max(ends)
+    if low >= 0 and 4096 <= high <= 65535:
+        low, high = 0, 65535
+    return lambda band: np.rint((values(band) - low) * (255 / (high - low or 1))).astype(np.uint8)
 
 
 def load_nonblank(path: str | os.PathLike[str]) -> Image:
@@ -100,32 +187,20 @@ def is_blank(image: Image) -> bool:
     return all(bool((part == image[0, 0]).all()) for part in (image[len(image) // 2], image))
 
 
-def _eight_bit(picture: PIL.Image.Image) -> Image:
-    if picture.mode.startswith(("I", "F")):
-        return _from_deep_grey(picture)
-    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
-    if picture.has_transparency_data:
-        picture = picture.convert("RGBA")
-        pixels = np.array(picture.convert(mode))
-        pixels[np.asarray(picture.getchannel("A")) == 0] = 255
-        return pixels
-    return np.array(picture if picture.mode == mode else picture.convert(mode))
-
-
-def _from_deep_grey(picture: PIL.Image.Image) -> Image:
-    """Scale 16 bits to 8. Data that fills little of that range would look black: stretch it."""
-    values = np.nan_to_num(np.asarray(picture, dtype=np.float32), posinf=0, neginf=0)
-    low, high = float(values.min()), float(values.max())
-    if low >= 0 and 4096 <= high <= 65535:
-        low, high = 0, 65535
-    scaled: Image = np.rint((values - low) * (255 / (high - low or 1))).astype(np.uint8)
-    return scaled
+def check_picture_name(path: Path) -> None:
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
+        raise InputError(f"{path}: end the name with a picture format, such as .png or .jpg")
 
 
 def save_image(path: Path, image: Image) -> None:
     """Write a picture, with no metadata, in the format that the file's suffix names."""
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        raise InputError(f"{path}: end the name with a picture format, such as .png or .jpg")
+    check_picture_name(path)
+    lossy = path.suffix.lower() not in _SUFFIXES_OF["TIFF"]  # Pillow's TIFF refuses a quality
     with replacing(path) as scratch:
-        lossy = path.suffix.lower() not in _SUFFIXES_OF["TIFF"]  # Pillow's TIFF refuses a quality
-        PIL.Image.fromarray(image).save(scratch, None, **({"quality": 95} if lossy else {}))
+        try:
+            PIL.Image.fromarray(image).save(scratch, None, **({"quality": 95} if lossy else {}))
+        except _DAMAGE as error:
+            if getattr(error, "errno", None):
+                raise
+            size = f"{image.shape[1]}x{image.shape[0]}"
+            raise InputError(f"{path}: this format cannot hold {size} pixels; try .png") from error

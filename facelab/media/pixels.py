@@ -1,5 +1,6 @@
 """Grey, resize and warp."""
 
+from collections.abc import Callable
 from typing import cast
 
 import cv2
@@ -11,9 +12,16 @@ from facelab.errors import InputError
 from facelab.threads import thread_count
 
 
-def _obey_thread_count() -> None:
+def opencv(operation: Callable[..., object], *arguments: object, **options: object) -> Image:
+    """Make a picture with OpenCV, on no more threads than facelab was given."""
     if cv2.getNumThreads() > thread_count():
         cv2.setNumThreads(thread_count())
+    try:
+        return cast(Image, operation(*arguments, **options))
+    except cv2.error as error:
+        if "Insufficient memory" in str(error) or "bad_alloc" in str(error):
+            raise MemoryError from error
+        raise
 
 
 def checked(image: ArrayLike) -> Image:
@@ -31,13 +39,12 @@ def to_grey(image: ArrayLike) -> Image:
     pixels = checked(image)
     if pixels.shape[2:] in ((), (1,)):
         return np.require(pixels.reshape(pixels.shape[:2]), requirements=["C", "W"])
-    _obey_thread_count()
-    return cast(Image, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+    return opencv(cv2.cvtColor, pixels, cv2.COLOR_RGB2GRAY)
 
 
 def to_rgb(image: Image) -> Image:
     """A colour copy, to draw on."""
-    return image.copy() if image.ndim == 3 else cast(Image, cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
+    return image.copy() if image.ndim == 3 else opencv(cv2.cvtColor, image, cv2.COLOR_GRAY2RGB)
 
 
 def stretched(grey: Image | Floats) -> Image:
@@ -47,23 +54,21 @@ def stretched(grey: Image | Floats) -> Image:
 
 
 def mirrored(image: Image) -> Image:
-    return cast(Image, cv2.flip(image, 1))
+    return opencv(cv2.flip, image, 1)
 
 
 def resize_linear(image: Image, width: int, height: int) -> Image:
     """Bilinear, with no smoothing, and the same bits on every machine."""
     if image.shape[:2] == (height, width):
         return image
-    _obey_thread_count()
-    return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR_EXACT))
+    return opencv(cv2.resize, image, (width, height), interpolation=cv2.INTER_LINEAR_EXACT)
 
 
 def resize_area(image: Image, width: int, height: int) -> Image:
     """Shrink by averaging, so that fine detail does not alias."""
     if image.shape[:2] == (height, width):
         return image
-    _obey_thread_count()
-    return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
+    return opencv(cv2.resize, image, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def shrink_to(image: Image, longest_side: int) -> Image:
@@ -77,12 +82,11 @@ def shrink_to(image: Image, longest_side: int) -> Image:
 
 def pad(image: Image, margin: int) -> Image:
     """Repeat the edge pixels `margin` times on every side."""
-    return cast(Image, cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_REPLICATE))
+    return opencv(cv2.copyMakeBorder, image, *[margin] * 4, cv2.BORDER_REPLICATE)
 
 
 def warp(image: Image, to_source: Floats, width: int, height: int) -> Image:
     """Sample `image` at `to_source` (2x3) times each output (x, y, 1), mirroring at the edges."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    size = (width, height)
-    warped = cv2.warpAffine(image, to_source, size, flags=flags, borderMode=cv2.BORDER_REFLECT)
-    return cast(Image, warped)
+    size, border = (width, height), cv2.BORDER_REFLECT
+    return opencv(cv2.warpAffine, image, to_source, size, flags=flags, borderMode=border)

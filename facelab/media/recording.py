@@ -11,6 +11,7 @@ from facelab.arrays import Image
 from facelab.errors import InputError
 from facelab.files import replacing
 from facelab.media.pixels import pad, resize_area, to_rgb
+from facelab.media.video import ffmpeg_name
 
 _CODEC_OF = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 _FAST_PALETTE = PIL.Image.Quantize.FASTOCTREE
@@ -32,7 +33,7 @@ def video_writer(path: Path, rate: float) -> Iterator[Callable[[Image], None]]:
         image = pad(to_rgb(image), 1)[1 : 1 + height + height % 2, 1 : 1 + width + width % 2]
         if not written:
             size = image.shape[1], image.shape[0]
-            if not writer.open(str(scratch.resolve()), cv2.CAP_FFMPEG, codec, rate, size):
+            if not writer.open(ffmpeg_name(scratch), cv2.CAP_FFMPEG, codec, rate, size):
                 raise InputError(f"{path}: a video of {width}x{height} cannot be written")
         writer.write(cv2.cvtColor(resize_area(image, *size), cv2.COLOR_RGB2BGR))
         written += 1
@@ -43,7 +44,7 @@ def video_writer(path: Path, rate: float) -> Iterator[Callable[[Image], None]]:
         finally:
             writer.release()
         # The writer reports no errors, so a full disk shows only in what can be read back.
-        check = cv2.VideoCapture(str(scratch.resolve()), cv2.CAP_FFMPEG)
+        check = cv2.VideoCapture(ffmpeg_name(scratch), cv2.CAP_FFMPEG)
         stored = check.get(cv2.CAP_PROP_FRAME_COUNT)
         check.release()
         if not written or stored < written - 1:

@@ -1,16 +1,13 @@
 """A picture as another camera would see its plane."""
 
-from typing import cast
-
 import cv2
 import numpy as np
 
 from facelab.arrays import Floats, Image
-from facelab.media.pixels import _obey_thread_count
+from facelab.media.pixels import opencv
 
 
 def warp_perspective(image: Image, homography: Floats, size: tuple[int, int]) -> Image:
     """The picture of `size` (width, height) in which x2 ~ H x1. Bicubic, and black outside."""
-    _obey_thread_count()
     matrix = np.asarray(homography, np.float64)
-    return cast(Image, cv2.warpPerspective(image, matrix, size, flags=cv2.INTER_CUBIC))
+    return opencv(cv2.warpPerspective, image, matrix, size, flags=cv2.INTER_CUBIC)

@@ -1,7 +1,6 @@
 """A run on disk, as docs/formats.md describes it. Every file is replaced whole or not at all."""
 
 import json
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
@@ -15,6 +14,7 @@ from facelab.arrays import Image
 from facelab.cascade.model_file import document_text, opened_document, read_stage, stage_entry
 from facelab.errors import InputError
 from facelab.files import replacing, write_text
+from facelab.parsing import ZIP_DAMAGE, blaming, over_limit, parse_json, read_bytes
 from facelab.training.data.source import DataSource
 from facelab.training.report import Heaviest, Histograms, Roc, RoundReport
 from facelab.training.settings import Settings
@@ -73,7 +73,8 @@ def write_header(folder: Path, header: Header) -> None:
 
 def read_header(folder: Path) -> Header:
     path = folder / RUN_FILE
-    with _blaming(path), opened_document(path.read_bytes(), {FORMAT: VERSION}) as document:
+    content = read_bytes(path)
+    with blaming(path), opened_document(content, {FORMAT: VERSION}) as document:
         entry = document["source"]
         paths = {
             key: tuple(map(Path, entry[key])) for key in ("positives", "negatives", "mistakes")
@@ -121,14 +122,14 @@ def read_history(folder: Path, header: Header) -> tuple[list[RoundReport], list[
         path = _stage_path(folder, number)
         if number > finished and not path.exists():
             break
-        with _blaming(path), _arrays(path) as arrays:
+        with _arrays(path) as arrays:
             rounds += _reports(model, arrays)
             model = rounds[-1].model
             if number <= finished:
                 hit_rate, false_alarm_rate = arrays["rates"].tolist()
                 mined = _windows(arrays["mined"], header)
                 stages.append(StageDone(model, hit_rate, false_alarm_rate, mined))
-    with _blaming(folder):
+    with blaming(folder):
         model.cascade()  # which checks every stage
     if stages:
         stages[-1] = replace(stages[-1], stocks=stocks)
@@ -138,7 +139,7 @@ def read_history(folder: Path, header: Header) -> tuple[list[RoundReport], list[
 def _read_state(path: Path, header: Header) -> tuple[int, tuple[Stock, ...]]:
     if not path.exists():
         return 0, ()
-    with _blaming(path), _arrays(path) as state:
+    with _arrays(path) as state:
         return int(state["stages"]), tuple(
             Stock(
                 _windows(state[f"negatives.{index}"], header),
@@ -150,7 +151,7 @@ def _read_state(path: Path, header: Header) -> tuple[int, tuple[Stock, ...]]:
 
 
 def _reports(before: Checkpoint, arrays: Arrays) -> Iterator[RoundReport]:
-    stage = read_stage(json.loads(arrays["stage"].tobytes()))
+    stage = read_stage(parse_json(arrays["stage"].tobytes()))
     groups = {
         group: [np.split(arrays[f"{group}.{p}"], arrays[f"{group}.{p}.ends"]) for p in kind._fields]
         for group, kind in _GROUPS.items()
@@ -180,18 +181,15 @@ def _write_arrays(path: Path, arrays: dict[str, Any]) -> None:
 
 @contextmanager
 def _arrays(path: Path) -> Iterator[Arrays]:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        assert archive.zip is not None
-        if sum(entry.file_size for entry in archive.zip.infolist()) > _MAX_ARCHIVE_BYTES:
-            raise InputError("larger than the limit of 4 GB")
-        yield archive
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    except (ValueError, KeyError, TypeError, IndexError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: the file is damaged ({error})") from error
+    """Whatever the block then finds wrong with them is this file's fault."""
+    with blaming(path), path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                assert archive.zip is not None
+                if sum(entry.file_size for entry in archive.zip.infolist()) > _MAX_ARCHIVE_BYTES:
+                    raise InputError(over_limit(_MAX_ARCHIVE_BYTES))
+                yield archive
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, *ZIP_DAMAGE) as error:
+            raise InputError(f"the file is damaged ({error})") from error

@@ -93,7 +93,7 @@ def test_a_reduced_sequence_keeps_its_homographies_true(sequence):
     [
         ("img1.png", None, "no img1"),
         ("H1to2.txt", None, "no H1to2.txt"),
-        ("H1to2.txt", b"1 2 \xff", "H1to2.txt: a homography is three rows"),
+        ("H1to2.txt", b"1 2 x", "H1to2.txt: a homography is three rows"),
         ("H1to2.txt", b"1 " * 9, "H1to2.txt: this matrix has no inverse"),
     ],
 )

@@ -2,20 +2,25 @@
 
 import csv
 import io
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from facelab.errors import InputError
-from facelab.files import files_in, formula_safe, write_text
+from facelab.files import (
+    entries_of,
+    files_in,
+    formula_safe,
+    loose,
+    real_paths,
+    relative_names,
+    write_text,
+)
 from facelab.media.pictures import PICTURE_SUFFIXES
+from facelab.parsing import flag, lines_of, number, place, read_text
 from facelab.training.data.collecting import Collector
 from facelab.training.data.labels import Box
-from facelab.training.data.text import flag, number, place, read_text
+from facelab.training.data.table import TABLE_SUFFIXES, Table, cells_of
 
 _VERSION = 1
 _OWN_MARK = "facelab_version"  # with the version after it, the heading of an empty last column
@@ -23,85 +28,56 @@ _TITLE_LINES = 30  # at most, above the header
 _SIZED, _CORNERS = ("x", "y", "w", "h"), ("xmin", "ymin", "xmax", "ymax")
 _OTHER_HEADINGS = {
     "image": "file filename path filepath picture img imagename imagepath imagefile imageid",
-    "x": "left",
-    "y": "top",
-    "w": "width",
-    "h": "height",
+    "x": "left bboxx",
+    "y": "top bboxy",
+    "w": "bboxwidth width",
+    "h": "bboxheight height",
     "xmin": "x1",
     "ymin": "y1",
     "xmax": "x2",
     "ymax": "y2",
-    "label": "class classname category",
+    "label": "class classname category labelname classid",
     "ignore": "difficult iscrowd",
-    "score": "confidence",
+    "score": "confidence conf",
 }
 
 
-@dataclass(frozen=True)
-class Table:
-    path: Path
-    columns: dict[str, int]
-    separator: str
-    header_line: int
-    lines: list[str]
-
-    @property
-    def is_ours(self) -> bool:
-        return _plain(f"{_OWN_MARK}{_VERSION}") in self.columns
-
-    def rows(self) -> Iterator[tuple[str, list[str]]]:
-        header, *body = self.lines[self.header_line - 1 :]
-        reader = _reader(body, self.separator)
-        try:
-            for cells in reader:
-                repeated = body[reader.line_num - 1].strip() == header.strip()
-                if any(map(str.strip, cells)) and not repeated:
-                    yield place(self.path, self.header_line + reader.line_num), cells
-        except csv.Error as error:
-            where = place(self.path, self.header_line + reader.line_num)
-            raise InputError(f"{where}: not a row of a CSV table ({error})") from error
-
-    def cell(self, cells: Sequence[str], column: str) -> str:
-        index = self.columns.get(column, len(cells))
-        return cells[index].strip() if index < len(cells) else ""
-
-    def box(self, cells: Sequence[str]) -> Box | None:
-        """A row's box, or None if it says that its picture holds no object."""
-        if any(map(str.strip, cells[max(self.columns.values()) + 1 :])):
-            raise InputError("the row has more cells than the header")
-        # Beside corners, "width" and "height" are the picture's.
-        corners = self.columns.keys() >= set(_CORNERS)
-        texts = [self.cell(cells, column) for column in (_CORNERS if corners else _SIZED)]
-        if not any(texts):
-            return None
-        # Spreadsheets choose semicolons where the comma marks decimals.
-        x, y, w, h = (number(text, "." if self.separator == ";" else ",") for text in texts)
-        return Box(x, y, w - x * corners, h - y * corners, flag(self.cell(cells, "ignore")))
-
-
-def _reader(lines: Iterable[str], separator: str) -> "csv._reader":  # type: ignore[name-defined]
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", heading.lower())
-
-
 def open_table(path: Path) -> Table:
-    lines = io.StringIO(read_text(path), newline="").readlines()
-    for count, line in enumerate(islice(lines, _TITLE_LINES), 1):
-        for separator in ",;\t| ":
-            with suppress(csv.Error):
-                if columns := _columns(next(_reader([line], separator), [])):
-                    table = Table(path, columns, separator, count, lines)
-                    if _plain(_OWN_MARK) in _plain(line) and not table.is_ours:
-                        raise InputError(f"{path}: written by a newer facelab; update to read it")
-                    return table
+    if table := _with_header(path):
+        return table
     raise InputError(f"{path}: no header such as image,x,y,w,h or image,xmin,ymin,xmax,ymax")
 
 
+def holds_labels(path: Path) -> bool:
+    """Whether a file that nobody named is a table of true boxes, and not of a detector's."""
+    table = _with_header(path)
+    return table is not None and not table.columns.keys() & {"score", "missed"}
+
+
+def _with_header(path: Path) -> Table | None:
+    lines = lines_of(read_text(path, file_names=True))
+    for count, line in enumerate(lines[:_TITLE_LINES], 1):
+        for separator in ",;\t| ":
+            headings = list(map(_plain, cells_of(line, separator)))
+            if not (columns := _columns(headings)):
+                continue
+            table = Table(path, columns, separator, count, lines)
+            if _plain(_OWN_MARK) in _plain(line) and not _is_ours(table):
+                raise InputError(f"{path}: written by a newer facelab; update to read it")
+            used = [headings[columns[name]] for name in ("image", *_box_columns(table))]
+            if twice := [heading for heading in used if headings.count(heading) > 1]:
+                raise InputError(f"{place(path, count)}: two columns are named {twice[0]}")
+            return table
+    return None
+
+
+def _plain(heading: str) -> str:
+    """Without its unit and punctuation. One that is nothing else, such as "#", is kept."""
+    return re.sub(r"\([^()]*\)|\[px]|[\W_]", "", loose(heading)) or heading.strip()
+
+
 def _columns(headings: Sequence[str]) -> dict[str, int] | None:
-    columns = {_plain(heading): index for index, heading in enumerate(headings) if heading.strip()}
+    columns = {heading: index for index, heading in enumerate(headings) if heading}
     for name, others in _OTHER_HEADINGS.items():
         if other := next((other for other in others.split() if other in columns), None):
             columns.setdefault(name, columns[other])
@@ -109,63 +85,89 @@ def _columns(headings: Sequence[str]) -> dict[str, int] | None:
     return columns if usable else None
 
 
+def _is_ours(table: Table) -> bool:
+    return _plain(f"{_OWN_MARK}{_VERSION}") in table.columns
+
+
+def _box_columns(table: Table) -> tuple[str, ...]:
+    return _CORNERS if table.columns.keys() >= set(_CORNERS) else _SIZED
+
+
+def box_reader(table: Table) -> Callable[[Sequence[str]], Box | None]:
+    """Gives a row's box, or None if the row says that its picture holds no object."""
+    columns, decimal = _box_columns(table), table.decimal
+    corners = columns == _CORNERS
+
+    def read(cells: Sequence[str]) -> Box | None:
+        table.check_width(cells)
+        texts = [table.cell(cells, column) for column in columns]
+        if not any(texts):
+            return None
+        x, y, w, h = (number(text, decimal) for text in texts)
+        return Box(x, y, w - x * corners, h - y * corners, flag(table.cell(cells, "ignore")))
+
+    return read
+
+
 def read_table(path: Path, found: Collector) -> None:
-    table = open_table(path)
-    images = path.parent / "images"
-    folders = [path.parent] if table.is_ours else [path.parent, images]
+    table, images = open_table(path), _images_beside(path)
+    foreign_images = [] if _is_ours(table) or not images else [images]
+    folders, box_in = [path.parent, *foreign_images], box_reader(table)
+    sized = _box_columns(table) == _CORNERS  # beside which "width" and "height" are the picture's
     named: set[Path] = set()
     unplaced = False
-    for where, cells in table.rows():
-        with found.at(where):
-            try:
-                picture = found.find.named(table.cell(cells, "image"), folders)
-            except InputError:
-                unplaced = True
-                raise
+    for line, cells in table.rows():
+        picture = None
+        try:
+            picture = found.find.named(table.cell(cells, "image"), folders)
             named.add(picture)
-            if box := table.box(cells):
+            if box := box_in(cells):
                 found.add(picture, box, table.cell(cells, "label"))
             else:
                 found.add_picture(picture)
+            if box and sized:
+                _note_size(table, cells, picture, box, found)
+        except InputError as error:
+            found.problems.append(f"{place(path, line)}: {error}")
+            unplaced |= picture is None
     # A row that names no known picture may be meant for any of the others.
-    if not table.is_ours and not unplaced and _speaks_for(path, images):
-        pictures = {picture.resolve(): None for picture in files_in(images, PICTURE_SUFFIXES)}
-        for picture in pictures if named & pictures.keys() else ():
+    if foreign_images and not unplaced and _is_only_table(path):
+        pictures = real_paths(files_in(foreign_images[0], PICTURE_SUFFIXES))
+        for picture in () if named.isdisjoint(pictures) else pictures:
             if picture not in named:
                 found.add_picture(picture)
 
 
-def _speaks_for(path: Path, images: Path) -> bool:
-    """Whether the table covers all of `images`, unlike a train.csv beside a test.csv."""
-    siblings = (other for other in path.parent.glob("[!.]*") if other.suffix == path.suffix)
-    return images.is_dir() and not any(o.name != path.name and holds_labels(o) for o in siblings)
+def _note_size(table: Table, cells: list[str], picture: Path, box: Box, found: Collector) -> None:
+    """Unless the table turns out to repeat the box's own size there."""
+    width, height = table.cell(cells, "width"), table.cell(cells, "height")
+    if width.isdecimal() and height.isdecimal() and abs(float(width) - box.w) > 1:
+        found.note_size(picture, width, height)
 
 
-def holds_labels(path: Path) -> bool:
-    """Whether a file that nobody named is a table of true boxes, and not of a detector's."""
+def _images_beside(path: Path) -> Path | None:
+    return next(filter(Path.is_dir, map(path.with_name, ("images", "Images", "IMAGES"))), None)
+
+
+def _is_only_table(path: Path) -> bool:
+    """Unlike a train.csv beside a test.csv, even one that cannot be read."""
+    suffixes = (*TABLE_SUFFIXES, path.suffix.lower())
+    names = (entry.name for entry in entries_of(path.parent))
+    others = (n for n in names if n.lower().endswith(suffixes) and loose(n) != loose(path.name))
     try:
-        return not open_table(path).columns.keys() & {"score", "missed"}
+        return not any(holds_labels(path.with_name(name)) for name in others)
     except InputError:
         return False
-
-
-def relative_name(picture: Path, label_file: Path) -> str:
-    try:
-        return Path(os.path.relpath(picture, label_file.parent.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return picture.as_posix()
 
 
 def write_table(
     path: Path, rows: Iterable[tuple[Path, Box | None, Sequence[int]]], more: Sequence[str] = ()
 ) -> None:
     """Write rows of a picture, its box if any, and values for the columns in `more`."""
-    text = io.StringIO()
+    text, name_of = io.StringIO(), relative_names(path.parent)
     writer = csv.writer(text, lineterminator="\r\n")
     writer.writerow(["image", *Box._fields, *more, f"{_OWN_MARK}_{_VERSION}"])
     for picture, box, values in rows:
-        name = formula_safe(relative_name(picture, path))
-        name = "./" * name[0].isspace() + name  # readers strip cells
         cells = [f"{round(value, 2):.10g}" for value in map(float, box)] if box else [""] * 5
-        writer.writerow([name, *cells, *values, ""])
+        writer.writerow([formula_safe(name_of(picture)), *cells, *values, ""])
     write_text(path, text.getvalue())

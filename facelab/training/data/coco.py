@@ -1,67 +1,104 @@
 """COCO: one JSON file for many pictures."""
 
-import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from facelab.errors import InputError
+from facelab.parsing import blaming, flag, number, parse_json, read_bytes
 from facelab.training.data.collecting import Collector
 from facelab.training.data.labels import Box
-from facelab.training.data.text import flag, number, read_bytes
 
 MAX_COCO_BYTES = 500_000_000  # COCO's own training file fits
+_OTHER_TOOLS = {
+    b'"imagePath"': "LabelMe",
+    b'"rectanglelabels"': "Label Studio",
+    b'"shape_attributes"': "VIA",
+    b'"coordinates"': "Create ML",
+}
 
 
 def is_coco(path: Path) -> bool:
-    try:
-        content = read_bytes(path, MAX_COCO_BYTES)
-    except InputError:
-        return False
-    return b'"annotations"' in content and b'"images"' in content
+    content = read_bytes(path, MAX_COCO_BYTES)
+    only_captions = b'"caption"' in content and b'"bbox"' not in content
+    return b'"annotations"' in content and b'"images"' in content and not only_captions
+
+
+def other_tool(content: bytes) -> str | None:
+    """The labelling tool in whose own JSON this is, if it is a well-known one."""
+    labels = re.search(rb'"(label|rectanglelabels|region_attributes)"', content)
+    return next((tool for mark, tool in _OTHER_TOOLS.items() if labels and mark in content), None)
 
 
 def read_coco(path: Path, found: Collector) -> None:
-    content = read_bytes(path, MAX_COCO_BYTES)
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not readable JSON ({error})") from error
-    try:
-        images, annotations = list(document["images"]), list(document["annotations"])
-        names = {str(c["id"]): str(c["name"]) for c in document.get("categories") or ()}
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{path}: not COCO's images, annotations and categories") from error
-
+    images, annotations, names = _parts(path)
     here, part = path.absolute().parent, path.stem.rpartition("_")[2]  # instances_val2017.json
     below = (".", "images", "data", part, f"images/{part}")
     folders = [root / name for root in (here, here.parent) for name in below]
     pictures: dict[str, Path | None] = {}
     for count, image in enumerate(images, 1):
-        with found.at(f"{path}, image {count}"), _fields("id and file_name"):
-            pictures[str(image["id"])] = None  # its annotations need no problem of their own
-            pictures[str(image["id"])] = found.find.named(str(image["file_name"]), folders)
+        with _entry(found, f"{path}, image {count}", "id and file_name"):
+            key = str(image["id"])
+            taken = key in pictures
+            before = pictures.get(key)
+            pictures[key] = None  # if this fails, its annotations need no problem of their own
+            picture = _picture(str(image["file_name"]), folders, found)
+            if taken and before != picture:
+                raise InputError(f"another picture has the id {key[:40]} too")
+            pictures[key] = picture
+            found.note_size(picture, image.get("width"), image.get("height"))
     bare = dict(pictures)
     for count, entry in enumerate(annotations, 1):
-        with (
-            found.at(f"{path}, annotation {count}"),
-            _fields("a known image_id and a bbox of four"),
-        ):
-            bare.pop(str(entry["image_id"]), None)
-            if picture := pictures[str(entry["image_id"])]:
+        with _entry(found, f"{path}, annotation {count}", "a known image_id and a bbox of four"):
+            bare.pop(key := str(entry["image_id"]), None)
+            if owner := pictures[key]:
                 x, y, w, h = map(number, entry["bbox"])
                 ignore = flag(entry.get("iscrowd")) or flag(entry.get("ignore"))
                 category = str(entry.get("category_id", ""))
-                found.add(picture, Box(x, y, w, h, ignore), names.get(category, category))
+                found.add(owner, Box(x, y, w, h, ignore), names.get(category, category))
     for picture in filter(None, bare.values()):
         found.add_picture(picture)
 
 
+def _parts(path: Path) -> tuple[list[Any], list[Any], dict[str, str]]:
+    """The images, the annotations and each category's name."""
+    content = read_bytes(path, MAX_COCO_BYTES)
+    with blaming(path):
+        document = parse_json(content, object_hook=_without_outline)
+    try:
+        names = {str(c["id"]): str(c["name"]) for c in document.get("categories") or ()}
+        return list(document["images"]), list(document["annotations"]), names
+    except (KeyError, TypeError, AttributeError) as error:
+        if tool := other_tool(content):
+            cause = f"this is {tool}'s own format; export the labels as COCO, Pascal VOC or YOLO"
+        else:
+            cause = "not COCO's images, annotations and categories"
+        raise InputError(f"{path}: {cause}") from error
+
+
+def _without_outline(entry: dict[str, Any]) -> dict[str, Any]:
+    """Outlines are most of a large file, and would take gigabytes to keep."""
+    entry.pop("segmentation", None)
+    return entry
+
+
+def _picture(name: str, folders: list[Path], found: Collector) -> Path:
+    try:
+        return found.find.named(name, folders)
+    except InputError:
+        if not name.startswith(".."):
+            raise
+        # Label Studio names its own copy of the picture, and exports another into `images`.
+        return found.find.named("/" + name.lstrip("./\\"), folders)
+
+
 @contextmanager
-def _fields(expected: str) -> Iterator[None]:
+def _entry(found: Collector, place: str, expected: str) -> Iterator[None]:
     try:
         yield
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"expected {expected}") from error
+    except InputError as error:
+        found.problems.append(f"{place}: {error}")
+    except (KeyError, TypeError, ValueError):
+        found.problems.append(f"{place}: expected {expected}")

@@ -1,71 +1,38 @@
-"""What the readers of all label formats share: finding pictures, and noting boxes and faults."""
+"""What the readers of all label formats share: noting boxes and faults."""
 
-import os
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
-from pathlib import Path, PureWindowsPath
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from facelab.errors import InputError
-from facelab.media.pictures import PICTURE_SUFFIXES
+from facelab.media.pictures import picture_size
+from facelab.parsing import number, require_utf8
+from facelab.training.data.finding import Finder
 from facelab.training.data.labels import Box, Labels
 
-
-def _loose(name: str) -> str:
-    """Systems differ in letter case, and in whether an accent is a character of its own."""
-    return unicodedata.normalize("NFKC", name).casefold().strip()
+_SIZES_SAMPLED = 300
 
 
-class Finder:
-    """Turns the names in label files into the resolved paths of pictures."""
+class _Entry(NamedTuple):
+    label: str
+    box: Box
+    file: int  # in `Collector.files`
 
-    def __init__(self) -> None:
-        self._listings: dict[Path, dict[str, Path]] = {}
-        self._real_folder = cache(Path.resolve)
-        self._found: dict[tuple[str, tuple[Path, ...]], Path] = {}
 
-    def named(self, name: str, folders: Sequence[Path]) -> Path:
-        key = name, tuple(folders)
-        if key not in self._found:
-            self._found[key] = self._resolved(self._search(name, folders))
-        return self._found[key]
+@lru_cache(maxsize=1024)
+def class_name(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(require_utf8(text).split()))
 
-    def with_stem(self, stem: str, folders: Sequence[Path]) -> Path | None:
-        names = [_loose(stem) + suffix for suffix in PICTURE_SUFFIXES]
-        for listing in map(self._listing, folders):
-            if found := next(filter(None, map(listing.get, names)), None):
-                return found.resolve()
-        return None
 
-    def _resolved(self, path: Path) -> Path:
-        """Thousands of pictures share a few folders, which need resolving only once."""
-        return path.resolve() if path.is_symlink() else self._real_folder(path.parent) / path.name
-
-    def _search(self, name: str, folders: Sequence[Path]) -> Path:
-        if not name:
-            raise InputError("the picture's name is missing")
-        if os.path.isfile(as_typed := folders[0] / name):  # noqa: PTH113 - see below
-            return as_typed
-        typed = PureWindowsPath(name)  # which takes both kinds of slash
-        spellings = [name, typed.as_posix()]
-        if typed.anchor:  # an absolute path may be from the machine where the labels were made
-            spellings += ["/".join(typed.parts[start:]) for start in range(1, len(typed.parts))]
-        for path in (folder / spelling for spelling in spellings for folder in folders):
-            if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an overlong name
-                return path
-            if found := self._listing(path.parent).get(_loose(path.name)):
-                return found
-        raise InputError(f"no picture named {name[:200]}")
-
-    def _listing(self, folder: Path) -> dict[str, Path]:
-        if folder not in self._listings:
-            try:
-                paths = sorted(path for path in folder.iterdir() if not path.is_dir())
-            except (OSError, ValueError):
-                paths = []
-            self._listings[folder] = {_loose(path.name): path for path in paths}
-        return self._listings[folder]
+def check_box(box: Box) -> Box:
+    if box.w <= 0 or box.h <= 0:
+        raise InputError(f"the box is empty ({box.w:g} by {box.h:g} pixels)")
+    if box.w < 1 and max(abs(box.x), abs(box.y), box.h) <= 1:
+        raise InputError("the numbers must be pixels, not shares of the picture")
+    return box
 
 
 class Collector:
@@ -73,8 +40,10 @@ class Collector:
 
     def __init__(self) -> None:
         self.find = Finder()
+        self.files: list[Path] = []  # the last is the one being read
         self.problems: list[str] = []
-        self._pictures: dict[Path, list[tuple[str, Box]]] = {}
+        self._pictures: dict[Path, list[_Entry]] = {}
+        self._sizes: dict[Path, tuple[Path, object, object]] = {}
 
     @contextmanager
     def at(self, place: str = "") -> Iterator[None]:
@@ -88,19 +57,53 @@ class Collector:
         self._pictures.setdefault(picture, [])
 
     def add(self, picture: Path, box: Box, label: str = "") -> None:
-        if box.w <= 0 or box.h <= 0:
-            raise InputError(f"the box is empty ({box.w:g} by {box.h:g} pixels)")
-        self._pictures.setdefault(picture, []).append(
-            (unicodedata.normalize("NFC", label.strip()), box)
-        )
+        entry = _Entry(class_name(label), check_box(box), len(self.files))
+        self._pictures.setdefault(picture, []).append(entry)
+
+    def note_size(self, picture: Path, width: object, height: object) -> None:
+        """The size at which the file being read says that it was labelled, if it says."""
+        if width and height:
+            self._sizes[picture] = self.files[-1], width, height
+
+    def drop_resized(self) -> None:
+        """Boxes no longer fit a picture that was resized or turned after it was labelled.
+
+        Opening every picture is slow, so in a large set that waits until a sample shows one.
+        """
+        boxed = [picture for picture in self._sizes if self._pictures.get(picture)]
+        if any(map(self._size_fault, boxed[:: len(boxed) // _SIZES_SAMPLED + 1])):
+            for picture in boxed:
+                if fault := self._size_fault(picture):
+                    self.problems.append(fault)
+                    del self._pictures[picture]
+
+    def _size_fault(self, picture: Path) -> str | None:
+        file, *stated = self._sizes[picture]
+        with suppress(InputError):  # a bad picture is reported when its pixels are read
+            (w, h), (width, height) = map(number, stated), picture_size(picture)
+            if min(w, h) > 0 and max(abs(w - width), abs(h - height)) > 1:
+                return (
+                    f"{file}: it gives {picture.name} as {w:g}x{h:g}, but upright that is "
+                    f"{width}x{height}; if it was not resized or turned since, correct the size"
+                )
+        return None
 
     def classes(self) -> list[str]:
-        return sorted({label for boxes in self._pictures.values() for label, _ in boxes if label})
+        names = {entry.label for entries in self._pictures.values() for entry in entries}
+        return sorted(names - {""})
 
     def labels(self, label: str | None) -> Labels:
         """The boxes of one class, with those of no class. Other objects are background."""
         pictures = {
-            picture: tuple(box for name, box in boxes if label is None or name in ("", label))
-            for picture, boxes in self._pictures.items()
+            picture: tuple(e.box for e in _once(entries) if label is None or e.label in ("", label))
+            for picture, entries in self._pictures.items()
         }
-        return Labels(pictures, tuple(self.problems))
+        return Labels(pictures, tuple(self.problems), tuple(self.files))
+
+
+def _once(entries: list[_Entry]) -> list[_Entry]:
+    """Less what one file repeats of another, as a copy or COCO's file of keypoints does."""
+    if not entries or entries[0].file == entries[-1].file:
+        return entries
+    first: dict[tuple[str, Box], int] = {}
+    return [e for e in entries if first.setdefault((e.label, e.box), e.file) == e.file]

@@ -8,7 +8,7 @@ from pathlib import Path
 from facelab.arrays import Image
 from facelab.cascade.model import check_window
 from facelab.errors import InputError
-from facelab.files import files_in
+from facelab.files import entries_of, files_in, real_path, real_paths
 from facelab.media.pictures import PICTURE_SUFFIXES, picture_size
 from facelab.training.data.labels import Box, Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes
@@ -80,12 +80,13 @@ def _noting_fatal(found: Inventory) -> Iterator[None]:
 
 def pictures_in(folder: Path) -> list[Path]:
     if paths := files_in(folder, PICTURE_SUFFIXES):
-        return [path.resolve() for path in paths]
+        return real_paths(paths)
     raise InputError(f"{folder}: the folder holds no pictures")
 
 
 def _subfolders(folder: Path, names: tuple[str, ...]) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if path.name.lower() in names and path.is_dir())
+    entries = entries_of(folder) if folder.is_dir() else []
+    return [folder / each.name for each in entries if each.name.lower() in names and each.is_dir()]
 
 
 def _add_positives(path: Path, found: Inventory) -> None:
@@ -104,7 +105,7 @@ def _add_positives(path: Path, found: Inventory) -> None:
         apart = {picture for folder in negatives for picture in pictures_in(folder)}
         found.crops += [picture for picture in pictures_in(path) if picture not in apart]
     for folder in negatives:
-        found.backgrounds += [p.resolve() for p in files_in(folder, PICTURE_SUFFIXES)]
+        found.backgrounds += real_paths(files_in(folder, PICTURE_SUFFIXES))
 
 
 def _add_vec(path: Path, found: Inventory) -> None:
@@ -121,7 +122,7 @@ def _add_negatives(path: Path, found: Inventory) -> None:
     if path.is_dir() or not (path.exists() or path.suffix):
         found.backgrounds += pictures_in(path)
     elif path.suffix.lower() in PICTURE_SUFFIXES:
-        found.backgrounds.append(path.resolve())
+        found.backgrounds.append(real_path(path))
     else:
         found.backgrounds += _usable(path, read_backgrounds(path), found)
 

@@ -1,6 +1,6 @@
 """Boxes on pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ class Labels:
 
     pictures: dict[Path, tuple[Box, ...]]
     problems: tuple[str, ...] = ()  # one for each line or file that could not be used
+    files: tuple[Path, ...] = field(default=(), compare=False)  # that they were read from
 
 
 class Mistake(NamedTuple):

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from facelab.errors import InputError
-from facelab.training.data.box_table import open_table, write_table
-from facelab.training.data.collecting import Collector
+from facelab.files import real_paths
+from facelab.parsing import flag, place
+from facelab.training.data.box_table import box_reader, open_table, write_table
+from facelab.training.data.collecting import Collector, check_box
 from facelab.training.data.labels import Mistake
-from facelab.training.data.text import flag
 
 
 def write_mistakes(path: Path, mistakes: Sequence[Mistake]) -> None:
-    rows = ((picture.resolve(), box, [int(missed)]) for picture, box, missed in mistakes)
+    pictures = list(dict.fromkeys(mistake.picture for mistake in mistakes))
+    real = dict(zip(pictures, real_paths(pictures), strict=True))
+    rows = ((real[picture], box, [int(missed)]) for picture, box, missed in mistakes)
     write_table(path, rows, ["missed"])
 
 
@@ -20,10 +23,13 @@ def read_mistakes(path: Path) -> tuple[list[Mistake], list[str]]:
     table, found, mistakes = open_table(path), Collector(), []
     if "missed" not in table.columns:
         raise InputError(f"{path}: not a file of mistakes, since it has no column `missed`")
-    for where, cells in table.rows():
-        with found.at(where):
-            picture = found.find.named(table.cell(cells, "image"), [path.parent])
-            if not (box := table.box(cells)) or min(box.w, box.h) <= 0:
-                raise InputError("the box is empty")
-            mistakes.append(Mistake(picture, box, flag(table.cell(cells, "missed"))))
+    box_in, folders = box_reader(table), [path.parent]
+    for line, cells in table.rows():
+        with found.at(place(path, line)):
+            picture = found.find.named(table.cell(cells, "image"), folders)
+            if not (box := box_in(cells)):
+                raise InputError("the box is missing")
+            if not (missed := table.cell(cells, "missed")):
+                raise InputError("`missed` must be 1 for a miss or 0 for a false alarm")
+            mistakes.append(Mistake(picture, check_box(box), flag(missed)))
     return mistakes, found.problems

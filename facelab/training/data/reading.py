@@ -1,87 +1,167 @@
 """Labels from a file or a folder, in whichever format they are."""
 
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from facelab.errors import InputError
-from facelab.files import files_in
+from facelab.files import files_in, loose
+from facelab.parsing import read_bytes
 from facelab.training.data.box_table import holds_labels, read_table
-from facelab.training.data.coco import is_coco, read_coco
-from facelab.training.data.collecting import Collector
+from facelab.training.data.coco import is_coco, other_tool, read_coco
+from facelab.training.data.collecting import Collector, class_name
 from facelab.training.data.labels import LABEL_FILE, Labels
 from facelab.training.data.opencv_lists import INFO_SUFFIXES, is_info, read_info
+from facelab.training.data.table import TABLE_SUFFIXES
 from facelab.training.data.voc import is_voc, read_voc
 from facelab.training.data.yolo import is_yolo, picture_of, read_yolo
 
-_TABLE_SUFFIXES = (".csv", ".tsv")
-LABEL_SUFFIXES = (*_TABLE_SUFFIXES, *INFO_SUFFIXES, ".json", ".xml")
+LABEL_SUFFIXES = (*TABLE_SUFFIXES, *INFO_SUFFIXES, ".json", ".xml")
+_CLASSES_LISTED = 100
 
 
 def read_labels(path: Path, label: str | None = None) -> Labels:
     """The boxes in a label file or a folder. Where there are several classes, `label` picks one."""
-    found, _ = _collect(path)
+    found, label = _collect(path), label and class_name(label)
     classes = found.classes()
     if len(classes) > 1 if label is None else classes and label not in classes:
         cause = "there are several classes" if label is None else f"there is no class {label!r}"
-        raise InputError(f"{path}: {cause}; choose a label from {', '.join(classes)}")
+        listed = ", ".join(classes[:_CLASSES_LISTED]) + ", ..." * (len(classes) > _CLASSES_LISTED)
+        raise InputError(f"{path}: {cause}; choose a label from {listed}")
+    if label and (alike := [name for name in classes if _is_misspelling(name, label)]):
+        found.problems.append(
+            f"{path}: the class {alike[0]!r} counts as background; if it is {label!r}, spell it so"
+        )
     return found.labels(label)
+
+
+def _is_misspelling(name: str, label: str) -> bool:
+    """Single letters, such as A and a, may well be classes of their own."""
+    return name != label and len(name) > 1 and loose(name).rstrip(".") == loose(label).rstrip(".")
 
 
 def label_classes(path: Path) -> list[str]:
     """The classes that have boxes. Formats without classes give none."""
-    return _collect(path)[0].classes()
+    return _collect(path).classes()
 
 
 def label_files(path: Path) -> list[Path]:
     """The files that `read_labels` reads."""
-    return _collect(path)[1]
+    return _collect(path).files
 
 
-def _collect(path: Path) -> tuple[Collector, list[Path]]:
+def _collect(path: Path) -> Collector:
     if not path.exists():
         raise InputError(f"{path}: no such {'file' if path.suffix else 'folder'}")
     found = Collector()
     if (path / LABEL_FILE).is_file():
         path /= LABEL_FILE
-    if path.is_dir():
-        return found, _read_folder(path, found)
+    (_read_folder if path.is_dir() else _read_file)(path, found)
+    found.drop_resized()
+    return found
+
+
+def _read_file(path: Path, found: Collector) -> None:
     suffix = path.suffix.lower()
     if suffix == ".xml":
-        read_voc(path, found)
+        read = read_voc
     elif suffix == ".json":
-        read_coco(path, found)
-    elif suffix in _TABLE_SUFFIXES or (suffix in INFO_SUFFIXES and holds_labels(path)):
-        read_table(path, found)
+        read = read_coco
+    elif suffix in TABLE_SUFFIXES or (suffix in INFO_SUFFIXES and holds_labels(path)):
+        read = read_table
     elif suffix == ".txt" and picture_of(path, found) and not is_info(path):
         read_yolo([path], found)
+        return
     elif suffix in INFO_SUFFIXES:
-        read_info(path, found)
+        read = read_info
     else:
         raise InputError(f"{path}: not a label file (CSV, info.dat, Pascal VOC, YOLO or COCO)")
-    return found, [path]
+    found.files.append(path)
+    read(path, found)
 
 
-def _read_folder(folder: Path, found: Collector) -> list[Path]:
+def _read_folder(folder: Path, found: Collector) -> None:
     """Read every file of the first format that the folder has."""
-    files = files_in(folder, LABEL_SUFFIXES)
-    near = [path for path in files if len(path.relative_to(folder).parts) <= 2]
-    top = [path for path in near if path.parent == folder]
-    for candidates, suffixes, recognise, read in (
-        (top, _TABLE_SUFFIXES, holds_labels, read_table),
-        (top, INFO_SUFFIXES, is_info, read_info),
-        (near, (".json",), is_coco, read_coco),
-        (files, (".xml",), is_voc, read_voc),
-        (near, _TABLE_SUFFIXES, holds_labels, read_table),
+    by_suffix: dict[str, list[Path]] = {}
+    for path in files_in(folder, LABEL_SUFFIXES):
+        by_suffix.setdefault(path.suffix.lower(), []).append(path)
+
+    def within(depth: int, *suffixes: str) -> list[Path]:
+        paths = (path for suffix in suffixes for path in by_suffix.get(suffix, ()))
+        return [path for path in paths if len(path.parts) - len(folder.parts) <= depth]
+
+    unreadable: dict[Path, str] = {}
+    recognised = partial(_recognised, unreadable=unreadable)
+    yolo = _yolo_files(by_suffix.get(".txt", []), found, unreadable)
+    paired = {path for path in within(1, ".txt") if yolo and picture_of(path, found)}
+    for candidates, recognise, read in (
+        (within(1, *TABLE_SUFFIXES), holds_labels, read_table),
+        ([path for path in within(1, *INFO_SUFFIXES) if path not in paired], is_info, read_info),
+        (within(2, ".json"), is_coco, read_coco),
+        (by_suffix.get(".xml", []), is_voc, read_voc),
+        (within(2, *TABLE_SUFFIXES), holds_labels, read_table),
     ):
-        if paths := [p for p in candidates if p.suffix.lower() in suffixes and recognise(p)]:
+        if paths := recognised(candidates, recognise):
             for path in paths:
+                found.files.append(path)
                 with found.at():
                     read(path, found)
-            return paths
-    texts = [path for path in files if path.suffix.lower() == ".txt"]
-    homes: set[Path] = set()
+            kinds = {path.suffix.lower() for path in paths}
+            unread = (path for path in candidates if path in unreadable)
+            found.problems += (
+                unreadable[p] for p in unread if p.suffix.lower() in kinds - {".txt"}
+            )
+            return
+    if yolo:
+        read_yolo(yolo, found)
+    else:
+        _explain(within(2, *LABEL_SUFFIXES), unreadable, found)
+
+
+def _recognised(
+    paths: Iterable[Path], recognise: Callable[[Path], bool], unreadable: dict[Path, str]
+) -> list[Path]:
+    chosen = []
+    for path in paths:
+        try:
+            if recognise(path):
+                chosen.append(path)
+        except InputError as error:
+            unreadable[path] = str(error)
+    return chosen
+
+
+def _yolo_files(texts: list[Path], found: Collector, unreadable: dict[Path, str]) -> list[Path]:
+    """All the text files of each folder that has one of YOLO's."""
+    by_folder: dict[Path, list[Path]] = {}
     for path in texts:
-        if path.parent not in homes and is_yolo(path, found):
-            homes.add(path.parent)
-    if paths := [path for path in texts if path.parent in homes]:
-        read_yolo(paths, found)
-    return paths
+        by_folder.setdefault(path.parent, []).append(path)
+    recognise = partial(is_yolo, found=found)
+    homes = (
+        paths
+        for paths in by_folder.values()
+        if any(_recognised([path], recognise, unreadable) for path in paths)
+    )
+    return [path for paths in homes for path in paths]
+
+
+def _explain(paths: list[Path], unreadable: dict[Path, str], found: Collector) -> None:
+    """Say why a file of labels was not read. Its pictures would otherwise pass for crops."""
+    for path in paths:
+        name, suffix = path.name.lower(), path.suffix.lower()
+        if path in unreadable:
+            named = name.startswith(("info", "pos")) or "annotation" in name
+            if named or suffix in TABLE_SUFFIXES or picture_of(path, found):
+                found.problems.append(unreadable[path])
+                return
+        elif "annotation" in name or (suffix == ".json" and _is_another_tools(path)):
+            with found.at():
+                _read_file(path, found)
+            return
+
+
+def _is_another_tools(path: Path) -> bool:
+    with suppress(InputError):
+        return other_tool(read_bytes(path)) is not None
+    return False

@@ -1,10 +1,12 @@
 """Any CSV table, as columns of numbers or categories, and the two-class problems in it."""
 
-import csv
-import io
+import math
+import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +14,12 @@ import numpy as np
 from facelab.arrays import Floats
 from facelab.boosting.problems import Problem
 from facelab.errors import InputError
-from facelab.training.data.box_table import Table
-from facelab.training.data.text import number, read_text
+from facelab.parsing import blaming, lines_of, number, place, read_text
+from facelab.training.data.table import Table, cells_of
 
-MOST_ROWS, _MOST_COLUMNS, _MOST_CATEGORIES, _LINES_TO_JUDGE = 100_000, 200, 12, 60
+MOST_ROWS, _MOST_COLUMNS, _MOST_CATEGORIES = 100_000, 200, 12
+_LINES_TO_JUDGE, _VALUES_TO_JUDGE = 60, 1000
+_LARGEST = 1e100
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 _LABEL_NAMES = {"label", "class", "target", "outcome"}
 
@@ -32,7 +36,7 @@ class Sheet:
             values.shape[1:] == (len(self.names),) == (len(self.categories),)
             and 0 < len(values) <= MOST_ROWS
             and 2 <= len(self.names) <= _MOST_COLUMNS
-            and (np.abs(values) < 1e100).all()
+            and (np.abs(values) < _LARGEST).all()
             and all(isinstance(text, str) for text in texts)
             and all(
                 np.isin(column, range(len(kinds))).all()
@@ -88,14 +92,13 @@ class Sheet:
 def read_sheet(path: Path) -> tuple[Sheet, list[str]]:
     """The table, and a note on each thing that was left out of it."""
     table = _open(path)
-    rows, width = list(table.rows()), max(table.columns.values()) + 1
-    for where, cells in rows:
-        if any(map(str.strip, cells[width:])):
-            raise InputError(f"{where}: the row has more cells than the header")
+    lines, rows = _rows(table)
     names, columns, categories, notes = [], [], [], []
     for name in table.columns:
-        texts = [(where, " ".join(table.cell(cells, name).split())) for where, cells in rows]
-        if read := _column(name, texts, "." if table.separator == ";" else ","):
+        texts = [table.cell(cells, name) for cells in rows]
+        if 2 * sum(text.lower() in _MISSING for text in texts) > len(texts):
+            notes.append(f"column {name!r}, which is mostly empty")
+        elif read := _column(table, name, texts, lines):
             names.append(name)
             columns.append(read[0])
             categories.append(read[1])
@@ -104,64 +107,79 @@ def read_sheet(path: Path) -> tuple[Sheet, list[str]]:
     values = np.array(columns, float).reshape(len(names), len(rows)).T
     whole = ~np.isnan(values).any(axis=1)
     if not whole.all():
-        notes.append(f"rows with a gap: {(~whole).sum():,}, first {rows[int(whole.argmin())][0]}")
-    try:
+        first = place(path, lines[int(whole.argmin())])
+        notes.append(f"rows with a gap: {(~whole).sum():,}, first {first}")
+    with blaming(path):
         return Sheet(names, values[whole], categories), notes
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _open(path: Path) -> Table:
     """The header is the first line that is about as full as most lines."""
-    lines = io.StringIO(read_text(path), newline="").readlines()
+    lines = lines_of(read_text(path))
     for separator in "\t;|, ":
-        with suppress(csv.Error):
-            top = [
-                next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                for line in lines[:_LINES_TO_JUDGE]
-            ]
-            filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
-            usual = max(Counter(filter(None, filled)).items(), key=lambda c: c[::-1], default=(0,))
-            for count, cells in enumerate(top if usual[0] > 1 else [], 1):
-                unnamed = bool(cells) and not cells[0].strip()  # as pandas and R write an index
-                if filled[count - 1] + unnamed >= usual[0] and not lines[count - 1].startswith("#"):
-                    return Table(path, _headings(path, cells), separator, count, lines)
+        top = [cells_of(line, separator) for line in lines[:_LINES_TO_JUDGE]]
+        filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
+        usual = max(Counter(filter(None, filled)).items(), key=lambda c: c[::-1], default=(0,))
+        if usual[0] > _MOST_COLUMNS and separator != " ":
+            raise InputError(f"{path}: over the limit of {_MOST_COLUMNS} columns")
+        for count, cells in enumerate(top if usual[0] > 1 else [], 1):
+            unnamed = bool(cells) and not cells[0].strip()  # as pandas and R write an index
+            comment = lines[count - 1].startswith("#") and cells[0].strip() != "#"
+            if filled[count - 1] + unnamed >= usual[0] and not comment:
+                return Table(path, _headings(path, cells), separator, count, lines)
     raise InputError(f"{path}: not a table with a header and at least two columns")
 
 
 def _headings(path: Path, cells: list[str]) -> dict[str, int]:
-    named = [(cell.strip(), index) for index, cell in enumerate(cells) if cell.strip()]
-    if 2 * sum(_number(name, "_") is not None for name, _ in named) > len(named):
+    named = [(_tidy(cell), index) for index, cell in enumerate(cells) if cell.strip()]
+    if 2 * sum(_may_be_number(name) for name, _ in named) > len(named):
         raise InputError(f"{path}: the first row holds numbers; add a row of column names above it")
     if len(dict(named)) < len(named):
         raise InputError(f"{path}: two columns have the same name; rename one")
     return dict(named)
 
 
-def _number(text: str, thousands: str) -> float | None:
-    with suppress(InputError):
-        return number(text, thousands)
-    with suppress(ValueError):  # larger than any coordinate
-        return value if 1e7 <= abs(value := float(text)) < 1e100 else None
-    return None
+def _rows(table: Table) -> tuple[list[int], list[list[str]]]:
+    """Each row's line number, and its cells."""
+    rows = dict(islice(table.rows(), MOST_ROWS + 1))
+    if len(rows) > MOST_ROWS:
+        raise InputError(f"{table.path}: over the limit of {MOST_ROWS:,} rows")
+    for line, cells in rows.items():
+        with blaming(place(table.path, line)):
+            table.check_width(cells)
+    return list(rows), list(rows.values())
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _may_be_number(text: str) -> bool:
+    for decimal in ".,":
+        with suppress(InputError):
+            return math.isfinite(number(text, decimal, _LARGEST))
+    return False
 
 
 def _column(
-    name: str, texts: list[tuple[str, str]], thousands: str
+    table: Table, name: str, texts: Sequence[str], lines: Sequence[int]
 ) -> tuple[list[float], list[str]] | None:
-    present = {text for _, text in texts if text.lower() not in _MISSING}
-    codes: dict[str, float | None]
-    if 2 * sum(_number(text, "_") is not None for text in present) > len(present):
-        codes, kinds = {text: _number(text, thousands) for text in present}, []
-        for where, text in texts:
-            if codes.get(text, 0) is None:
-                raise InputError(
-                    f"{where}: {text[:40]!r} in column {name!r} is not clearly a number; "
-                    "write it like 1200 or 1.2"
-                )
+    """Its values, with NaN for a gap, and its categories. None if it is free text."""
+    present = [text for text in dict.fromkeys(texts) if text.lower() not in _MISSING]
+    sample = present[:: len(present) // _VALUES_TO_JUDGE + 1]
+    codes: dict[str, float] = {}
+    kinds: list[str] = []
+    if 2 * sum(map(_may_be_number, sample)) > len(sample):
+        for text in present:
+            try:
+                codes[text] = number(text, table.decimal, _LARGEST)
+            except InputError as error:
+                where = place(table.path, lines[texts.index(text)])
+                raise InputError(f"{where}: {error} (in column {name!r})") from error
     else:
-        kinds = sorted({text.lower() for text in present})
+        kind_of = {text: unicodedata.normalize("NFKC", _tidy(text)).lower() for text in present}
+        kinds = sorted(set(kind_of.values()))
         if not 0 < len(kinds) <= _MOST_CATEGORIES:
             return None
-        codes = {text: kinds.index(text.lower()) for text in present}
-    return [np.nan if (code := codes.get(text)) is None else code for _, text in texts], kinds
+        codes = {text: kinds.index(kind) for text, kind in kind_of.items()}
+    return [codes.get(text, math.nan) for text in texts], kinds

@@ -9,7 +9,7 @@ import numpy as np
 from facelab.arrays import Image
 from facelab.errors import InputError
 from facelab.files import replacing
-from facelab.training.data.text import read_bytes
+from facelab.parsing import read_bytes
 
 MAX_VEC_BYTES = 1_000_000_000
 _HEADER = struct.Struct("<iihh")  # samples, pixels in each, and two zeros
@@ -27,7 +27,7 @@ def read_vec(path: Path, window: tuple[int, int] | None) -> Image:
         raise InputError(f"{path}: holds no samples, or is not a .vec file")
     # opencv_createsamples writes its -num in the header even when it finds fewer boxes.
     count, spare = divmod(len(content) - _HEADER.size, 1 + 2 * area)
-    if spare or count > promised:
+    if spare or not 0 < count <= promised:
         raise InputError(
             f"{path}: damaged, or not a .vec file: its {len(content):,} bytes do not fit "
             f"{promised:,} samples of {area:,} pixels"
@@ -39,8 +39,9 @@ def read_vec(path: Path, window: tuple[int, int] | None) -> Image:
             f"{path}: samples of {area:,} pixels {cause}; give the window that they were made with"
         )
     pixels = np.frombuffer(content, _record(area), offset=_HEADER.size)["pixels"]
-    samples: Image = pixels.clip(0, 255).astype(np.uint8).reshape(count, height, width)
-    return samples
+    samples = np.empty(pixels.shape, np.uint8)
+    np.clip(pixels, 0, 255, out=samples, casting="unsafe")
+    return samples.reshape(count, height, width)
 
 
 def looks_swapped(samples: Image) -> bool:

@@ -1,61 +1,82 @@
 """YOLO: a text file for each picture, with boxes as shares of its width and height."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-
-import yaml
+from typing import NamedTuple
 
 from facelab.errors import InputError
+from facelab.files import entries_of
 from facelab.media.pictures import picture_size
+from facelab.parsing import filled_lines, number, place, read_text
 from facelab.training.data.collecting import Collector
 from facelab.training.data.labels import Box
-from facelab.training.data.text import content_lines, number, read_text
 
-_NAME_FILES = ("classes.txt", "obj.names", "classes.names", "data.yaml", "dataset.yaml")
+_MAX_YAML_BYTES = 1_000_000
+_NAME_FILES = (
+    *("classes.txt", "obj.names", "classes.names", "_darknet.labels"),
+    *("data.yaml", "dataset.yaml", "data.yml", "dataset.yml"),
+)
+
+
+class _Description(NamedTuple):
+    names: dict[str, str]  # by their numbers
+    has_keypoints: bool = False
 
 
 def picture_of(path: Path, found: Collector) -> Path | None:
     """The picture of the same name, beside the file or with `images` in place of `labels`."""
-    here = path.absolute().parent
+    return next(iter(found.find.with_stem(path.stem, _folders(path.absolute().parent))), None)
+
+
+@lru_cache(maxsize=64)
+def _folders(here: Path) -> list[Path]:
     swapped = [
         folder.with_name("images") / here.relative_to(folder)
         for folder in (here, *here.parents)
         if folder.name.lower() == "labels"
     ]
-    return found.find.with_stem(path.stem, [here, *swapped[:1]])
+    return [here, *swapped[:1]]
 
 
 def is_yolo(path: Path, found: Collector) -> bool:
     """Tells boxes from a picture's caption."""
-    try:
-        paired = picture_of(path, found) is not None
-        return paired and next(content_lines(path), ("", "0"))[1].split()[0].isdecimal()
-    except InputError:
+    if not picture_of(path, found):
         return False
+    rows = _rows(path)
+    return not rows or all(re.fullmatch(r"[-+\d.,eE]+", word) for word in rows[0][1][:3])
 
 
 def read_yolo(paths: Sequence[Path], found: Collector) -> None:
-    names = _class_names(paths[0].absolute())
+    description = _description(paths[0].absolute(), found)
     for path in paths:
+        found.files.append(path)
         with found.at():
             if picture := picture_of(path, found):
-                _read_file(path, picture, names, found)
-            elif path.name not in _NAME_FILES:
+                _read_file(path, picture, description, found)
+            elif path.name.lower() not in _NAME_FILES:
                 raise InputError(f"{path}: there is no picture of the same name")
 
 
-def _read_file(path: Path, picture: Path, names: dict[str, str], found: Collector) -> None:
-    if not (lines := list(content_lines(path))):
+def _rows(path: Path) -> list[tuple[int, list[str]]]:
+    lines = filled_lines(path, file_names=True)  # for its comments' sake
+    return [(count, words) for count, line in lines if (words := line.partition("#")[0].split())]
+
+
+def _read_file(path: Path, picture: Path, description: _Description, found: Collector) -> None:
+    if not (rows := _rows(path)):
         found.add_picture(picture)
         return
     width, height = picture_size(picture)
-    for where, line in lines:
-        with found.at(where):
-            label, *words = line.partition("#")[0].split()
-            x, y, w, h = _shares([number(word) for word in words])
-            box = Box(x * width, y * height, w * width, h * height)
-            index = f"{number(label):g}"
-            found.add(picture, box, names.get(index, index))
+    for line, words in rows:
+        with found.at(place(path, line)):
+            label, *values = (number(word.rstrip(",")) for word in words)
+            x, y, w, h = _shares(values[:4] if description.has_keypoints else values)
+            if not label.is_integer():
+                raise InputError("the line must begin with the number of a class")
+            box, index = Box(x * width, y * height, w * width, h * height), str(int(label))
+            found.add(picture, box, description.names.get(index, index))
 
 
 def _shares(values: list[float]) -> tuple[float, float, float, float]:
@@ -72,15 +93,37 @@ def _shares(values: list[float]) -> tuple[float, float, float, float]:
     return x, y, w, h
 
 
-def _class_names(label_file: Path) -> dict[str, str]:
-    candidates = (folder / name for folder in label_file.parents[:3] for name in _NAME_FILES)
-    if not (path := next(filter(Path.is_file, candidates), None)):
-        return {}
-    if path.suffix != ".yaml":
-        return {str(index): name for index, (_, name) in enumerate(content_lines(path))}
+def _description(label_file: Path, found: Collector) -> _Description:
+    if not (path := next(filter(None, map(_name_file, label_file.parents[:3])), None)):
+        return _Description({})
+    found.files.append(path)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return _read_yaml(path)
+    names = (name for _, name in filled_lines(path) if name.split()[0] != "#")
+    return _Description({str(index): name for index, name in enumerate(names)})
+
+
+def _name_file(folder: Path) -> Path | None:
     try:
-        names = yaml.load(read_text(path), yaml.BaseLoader)["names"]  # every value stays text
-        pairs = names.items() if isinstance(names, dict) else enumerate(names)
-        return {str(index): name.strip() for index, name in pairs}
-    except (yaml.YAMLError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path}: expected a list of class `names`") from error
+        present = {entry.name.lower(): entry.name for entry in entries_of(folder)}
+    except InputError:
+        return None
+    return next((folder / present[name] for name in _NAME_FILES if name in present), None)
+
+
+def _read_yaml(path: Path) -> _Description:
+    import yaml  # slow to import, and seldom needed
+
+    text = read_text(path, _MAX_YAML_BYTES)
+    try:
+        document = yaml.load(text, yaml.BaseLoader)  # in which every value stays text
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = place(path, mark.line + 1) if mark else path
+        cause = getattr(error, "problem", None) or "it is damaged"
+        raise InputError(f"{where}: not readable YAML ({cause})") from error
+    names = document.get("names") if isinstance(document, dict) else None
+    by_number = dict(enumerate(names)) if isinstance(names, list) else names
+    if not (isinstance(by_number, dict) and all(isinstance(n, str) for n in by_number.values())):
+        raise InputError(f"{path}: expected a list of class `names`")
+    return _Description({str(k): name for k, name in by_number.items()}, "kpt_shape" in document)

@@ -1,25 +1,34 @@
 """Judging a table of detections that any program wrote."""
 
-import csv
 import math
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from facelab.errors import InputError
+from facelab.files import loose, real_path, real_paths
+from facelab.parsing import blaming, number, place, require_utf8
+from facelab.training.data.box_table import box_reader, open_table
+from facelab.training.data.collecting import check_box, class_name
 from facelab.training.data.labels import Labels
 from facelab.training.evaluation.matching import Tolerance
 from facelab.training.evaluation.result import Evaluation, Judged
 
-_COLUMNS = ("image", "x", "y", "w", "h", "score")
+_Rows = dict[Path, list[tuple[float, ...]]]
 
 
-def evaluate_table(labels: Labels, path: Path, tolerance: Tolerance) -> Evaluation:
-    """Judge a CSV of image,x,y,w,h,score. It has no threshold of its own: every row counts."""
-    rows = _read(path, _finder(labels.pictures))
+def evaluate_table(
+    labels: Labels, path: Path, tolerance: Tolerance, label: str | None = None
+) -> Evaluation:
+    """Judge a CSV of image,x,y,w,h,score. It has no threshold of its own: every row counts.
+
+    If some rows are of the class `label`, those of other classes are left out.
+    """
+    rows = _read(path, _finder(labels.pictures), label and class_name(label))
     pictures = {}
     for picture, boxes in labels.pictures.items():
         table = np.array(rows.get(picture, ()), float).reshape(-1, 5)
@@ -27,36 +36,49 @@ def evaluate_table(labels: Labels, path: Path, tolerance: Tolerance) -> Evaluati
     return Evaluation.of(pictures, -math.inf, labels.problems)
 
 
-def _read(path: Path, find: Callable[[str], Path]) -> dict[Path, list[list[float]]]:
-    rows = defaultdict(list)
-    with path.open(newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
-        reader = csv.DictReader(file, restval="")
-        try:
-            if set(_COLUMNS) - set(reader.fieldnames or ()):
-                raise ValueError(f"the header must hold {','.join(_COLUMNS)}")
-            for row in reader:
-                numbers = [float(row[column]) for column in _COLUMNS[1:]]
-                if not np.isfinite(numbers).all() or min(numbers[2:4]) <= 0:
-                    raise ValueError("the numbers must be finite, and w and h above 0")
-                rows[find(row["image"])].append(numbers)
-        except (ValueError, csv.Error) as error:
-            raise InputError(f"{path}, line {max(1, reader.line_num)}: {error}") from error
-    return rows
+def _read(path: Path, find: Callable[[str], Path], label: str | None) -> _Rows:
+    table = open_table(path)
+    if "score" not in table.columns:
+        raise InputError(f"{place(path, table.header_line)}: the header must hold a `score`")
+    box_in = box_reader(table)
+    every: _Rows = defaultdict(list)
+    of_class: _Rows = defaultdict(list)
+    for line, cells in table.rows():
+        with blaming(place(path, line)):
+            if box := box_in(cells):
+                score = number(table.cell(cells, "score"), table.decimal, math.inf)
+                picture, row = find(table.cell(cells, "image")), (*check_box(box)[:4], score)
+                every[picture].append(row)
+                if label and class_name(table.cell(cells, "label")) == label:
+                    of_class[picture].append(row)
+    return of_class or every
 
 
-def _finder(pictures: Iterable[Path]) -> Callable[[str], Path]:
+def _finder(pictures: Collection[Path]) -> Callable[[str], Path]:
     """A table names a picture by the end of its path, or by a path from the working folder."""
-    by_ending = defaultdict(set)
-    for picture in pictures:
-        for parts in (picture.absolute().parts, picture.resolve().parts):
-            for start in range(len(parts)):
-                by_ending[parts[start:]].add(picture)
+    by_real_path = dict(zip(real_paths(pictures), pictures, strict=True))
+    exact, alike = _by_ending(by_real_path, str), cache(lambda: _by_ending(by_real_path, loose))
 
     @cache
     def find(name: str) -> Path:
-        fitting = by_ending[Path(name).parts] or by_ending[Path(name).resolve().parts]
+        ending = name.replace("\\", "/").removeprefix("./")
+        if not (fitting := exact.get(ending)):
+            if picture := by_real_path.get(real_path(Path(name))):
+                return picture
+            fitting = alike().get(loose(ending), set())
         if len(fitting) != 1:
-            raise ValueError(f"{'more than one' if fitting else 'no'} labelled picture is {name!r}")
+            how_many = "more than one" if fitting else "no"
+            raise InputError(f"{how_many} labelled picture is {require_utf8(name)[:200]!r}")
         return next(iter(fitting))
 
     return find
+
+
+def _by_ending(pictures: dict[Path, Path], spell: Callable[[str], str]) -> dict[str, set[Path]]:
+    found = defaultdict(set)
+    for real, picture in pictures.items():
+        for path in {os.fspath(real), os.fspath(picture.absolute())}:
+            parts = spell(path).replace("\\", "/").split("/")
+            for start in range(len(parts)):
+                found["/".join(parts[start:])].add(picture)
+    return found

@@ -7,12 +7,12 @@ import pytest
 
 from facelab.errors import InputError
 from facelab.media.pictures import load_image, load_reduced, picture_size
+from facelab.parsing import MAX_TEXT_BYTES
 from facelab.streams import finish
 from facelab.training.data.labels import Box, Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes, write_mistakes
 from facelab.training.data.opencv_lists import read_backgrounds
 from facelab.training.data.reading import label_classes, read_labels
-from facelab.training.data.text import MAX_TEXT_BYTES
 from facelab.training.data.vec import read_vec
 from facelab.training.data.writing import write_labels, write_vec
 from tests.training.data.making import BOX, picture
@@ -48,7 +48,7 @@ def write(path, text):
         ("a.csv", f"\ufeffFish\r\n\r\nFile; X; Y; Width; Height\r\n;;;;\r\n{NAME};40,0;20;60;30"),
         (
             "a.TSV",
-            f"filename\twidth\theight\txmin\tymin\txmax\tymax\n{NAME}\t9\t9\t40\t20\t100\t50",
+            f"filename\twidth\theight\txmin\tymin\txmax\tymax\n{NAME}\t200\t100\t40\t20\t100\t50",
         ),
         ("a.csv", f"image,x,y,w,h\nC:\\Users\\me\\images\\{NAME.upper()},40,20,60,30\n"),
         ("a.csv", "image,x,y,w,h\nmy fish (1) e\u0301.png,40,20,60,30\n"),
