@@ -27,10 +27,13 @@ def click(view, x, y):
     QTest.mouseClick(view, LEFT, pos=on_screen(view, x, y).toPoint())
 
 
+def move_pointer(widget, point, held=NONE):
+    kind, place = QMouseEvent.Type.MouseMove, widget.mapToGlobal(point)
+    QApplication.sendEvent(widget, QMouseEvent(kind, point, place, NONE, held, NO_KEYS))
+
+
 def move(view, x, y, held=NONE):
-    point = on_screen(view, x, y)
-    event = QMouseEvent(QMouseEvent.Type.MouseMove, point, point, NONE, held, NO_KEYS)
-    QApplication.sendEvent(view, event)
+    move_pointer(view, on_screen(view, x, y), held)
 
 
 def drag(view, start, end):
@@ -39,12 +42,15 @@ def drag(view, start, end):
     QTest.mouseRelease(view, LEFT, pos=on_screen(view, *end).toPoint())
 
 
-def scroll(view, x, y, notches):
-    point, turn = on_screen(view, x, y), QPoint(0, 120 * notches)
-    phase = Qt.ScrollPhase.NoScrollPhase
+def turn_wheel(widget, point, notches):
+    turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(
-        view, QWheelEvent(point, point, QPoint(), turn, NONE, NO_KEYS, phase, False)
+        widget, QWheelEvent(point, point, QPoint(), turn, NONE, NO_KEYS, phase, False)
     )
+
+
+def scroll(view, x, y, notches):
+    turn_wheel(view, on_screen(view, x, y), notches)
 
 
 def drop(window, target, *paths):
