@@ -20,8 +20,13 @@ def kernel(function: Function) -> Function:
     Parallel work goes through `facelab.threads`, because two threads inside numba's own
     `parallel=True` abort the process on some platforms.
     """
-    # numba watches only the kernel's own file, and would run stale code after an upgrade.
-    function.__qualname__ += f"_{_stamp(function.__module__):08x}"
+    if getattr(sys, "frozen", False):
+        # A bundle's code has relative file names, which would give each working folder a cache.
+        home = inspect.getfile(sys.modules[function.__module__])
+        function.__code__ = function.__code__.replace(co_filename=home)
+    else:
+        # numba watches only the kernel's own file, and would run stale code after an upgrade.
+        function.__qualname__ += f"_{_stamp(function.__module__):08x}"
     compiled = njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder can be written, so every start compiles
         compiled.enable_caching()
@@ -41,8 +46,6 @@ def inlined(function: Function) -> Function:
 @cache
 def _stamp(name: str) -> int:
     """A checksum of what a module's kernels take from elsewhere: other kernels, and constants."""
-    if getattr(sys, "frozen", False):
-        return 0  # a bundle has no sources, and numba watches the whole program instead
     module = sys.modules[name]
     values = [value for key, value in vars(module).items() if not key.startswith("__")]
     pieces = (v for v in values if type(v).__module__.startswith("numba.") and callable(v))

@@ -73,8 +73,9 @@ class StageDone:
 
     def summary(self) -> str:
         stages = self.model.stages
+        size = len(stages[-1].nodes)
         return (
-            f"Stage {len(stages)}: {len(stages[-1].nodes)} features. The cascade now passes "
+            f"Stage {len(stages)}: {size} feature{'s' * (size > 1)}. The cascade now passes "
             f"{self.hit_rate:.1%} of validation objects and {self.odds} background windows."
         )
 
