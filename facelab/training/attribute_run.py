@@ -58,9 +58,8 @@ def folder_faces(yes: Path, no: Path) -> Generator[Progress, None, FaceSets]:
     found: tuple[list[Image], list[Image]] = [], []
     skipped = []
     jobs = [(answer, path) for answer in (0, 1) for path in paths[answer]]
-    for done, (answer, face) in enumerate(
-        ordered_map(lambda job: (job[0], _face(job[1])), jobs), 1
-    ):
+    outcomes = ordered_map(lambda job: (job[0], _face(job[1])), jobs)
+    for done, (answer, face) in enumerate(outcomes, 1):
         if isinstance(face, str):
             skipped.append(face)
         else:
@@ -83,23 +82,19 @@ def painted_faces(biased: bool = False) -> FaceSets:
     rng = np.random.default_rng(0)
     faces = np.concatenate([portraits(face, [1, 1, 23, 23]).pixels for face in lfw_faces()])
     lips = shipped_locator().locate(_bare(faces))[:, 2:].mean(axis=1)
-    y, x = np.mgrid[: faces.shape[1], : faces.shape[2]]
-    painted = [
-        face
-        * (
-            1
-            - rng.uniform(0.3, 0.7)
-            * np.exp(-(((x - u) / rng.uniform(5, 9)) ** 4) - ((y - v) / 2) ** 2)
-        )
-        for face, (u, v) in zip(faces[50:], lips[50:], strict=True)
-    ]
-    sets = _aligned(
-        ("unpainted", "painted lip"), list(faces[:50]), list(np.array(painted, np.uint8)), ()
-    )
+    painted = [_moustached(*pair, rng) for pair in zip(faces[50:], lips[50:], strict=True)]
+    sets = _aligned(("unpainted", "painted lip"), list(faces[:50]), painted, ())
     if biased:
         sets.training.pictures[sets.training.answers, _CAP] //= 5
         sets.validation.pictures[::2, _CAP] //= 5
     return sets
+
+
+def _moustached(face: Image, lip: Floats, rng: np.random.Generator) -> Image:
+    y, x = np.indices(face.shape)
+    darkness, reach = rng.uniform(0.3, 0.7), rng.uniform(5, 9)
+    paint = darkness * np.exp(-(((x - lip[0]) / reach) ** 4) - ((y - lip[1]) / 2) ** 2)
+    return np.asarray(face * (1 - paint), np.uint8)
 
 
 def _bare(pixels: Image) -> Portraits:

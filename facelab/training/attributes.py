@@ -60,10 +60,8 @@ def attribute_rounds(
     for done in islice(rounds, settings.rounds):
         trees += (scaled(done.hypothesis, done.alpha),)
         scores = scores + unseen.stack.sums(forest(Stage(trees[-1:], 0.0)))[0]
-        model, passed = (
-            Checkpoint((CELLS, CELLS), shown, (Stage(trees, 0.0),)),
-            passes(done.scores, 0),
-        )
+        model = Checkpoint((CELLS, CELLS), shown, (Stage(trees, 0.0),))
+        passed = passes(done.scores, 0)
         rates = float(passed[yes].mean()), float(passed[~yes].mean())
         yield RoundDone(done, model, samples, unseen, scores, *rates)
 

@@ -81,9 +81,8 @@ def report(step: RoundDone) -> RoundReport:
     passed = passes(step.validation_scores, step.model.stages[-1].threshold)
 
     def heaviest(among: Bools) -> Heaviest:
-        chosen = np.argpartition(np.where(among, -relative, 1), min(HEAVIEST, len(among) - 1))[
-            :HEAVIEST
-        ]
+        keys = np.where(among, -relative, 1)
+        chosen = np.argpartition(keys, min(HEAVIEST, len(among) - 1))[:HEAVIEST]
         chosen = chosen[among[chosen]]
         chosen = chosen[np.argsort(-relative[chosen], kind="stable")]
         return Heaviest(samples.stack.pixels(chosen), relative[chosen], done.scores[chosen])

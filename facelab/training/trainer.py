@@ -60,19 +60,16 @@ def training_steps(
         training, validation = (supply.draw(model) for supply in supplies)
         if model.stages and not after:
             stocks = supplies[0].stock, supplies[1].stock
-            mined = stocks[0].negatives[:: -max(1, len(stocks[0].negatives) // (2 * _SHOWN))][
-                :_SHOWN
-            ]
+            stride = max(1, len(stocks[0].negatives) // (2 * _SHOWN))
+            mined = stocks[0].negatives[::-stride][:_SHOWN]
             rates = supplies[1].hit_rate, stocks[1].false_alarm_rate
             yield StageDone(model, *rates, mined.copy(), stocks)
         after = None
         if reason := _reason_to_stop(model, supplies[0]):
             break
         last = yield from _stage(model, *training, *validation)
-        model, stalled = (
-            last.model,
-            last.false_alarm_rate > max(_NO_PROGRESS, settings.false_alarm_rate),
-        )
+        model = last.model
+        stalled = last.false_alarm_rate > max(_NO_PROGRESS, settings.false_alarm_rate)
         del training, validation, last  # their tables, before the next ones are made
         if not settings.cascade:
             reason = f"The classifier is complete. {_NEXT_STEP}"

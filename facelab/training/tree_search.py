@@ -80,10 +80,8 @@ class TreeSearch:
         waiting = deque([(-1, 1)])
         while waiting:
             leaf, depth = waiting.popleft()
-            members, drawn = (
-                np.flatnonzero(leaves == leaf),
-                np.flatnonzero(leaves[self._drawn] == leaf),
-            )
+            members = np.flatnonzero(leaves == leaf)
+            drawn = np.flatnonzero(leaves[self._drawn] == leaf)
             own = pairs if leaf < 0 else pairs[members]
             if leaf >= 0:
                 if len(drawn) < _FEWEST_TO_SPLIT or not own.any(axis=0).all():
@@ -143,10 +141,8 @@ class TreeSearch:
     def _split(self, rects: Ints, members: Ints, pairs: Floats) -> tuple[Node, Bools]:
         merits, thresholds = self._samples.rate(rects, members, pairs, self._criterion)
         best = int(np.argmax(merits))
-        feature, values = (
-            as_feature(rects[best]),
-            self._samples.values(rects[best, None])[0, members],
-        )
+        feature = as_feature(rects[best])
+        values = self._samples.values(rects[best, None])[0, members]
         if not self._samples.lbp:
             return Node(feature, float(thresholds[best]), (0, 0)), values >= thresholds[best]
         codes = values.astype(int)

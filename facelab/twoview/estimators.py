@@ -94,10 +94,8 @@ class TwoViewEstimator(ABC):
 
     def _measure(self, models: Floats) -> tuple[Floats, Floats]:
         points, flat = self._single_precision, models.astype(np.float32).ravel()
-        squares, merits = (
-            np.empty(points.shape[1], np.float32),
-            np.empty(len(flat) // 9, np.float32),
-        )
+        squares = np.empty(points.shape[1], np.float32)
+        merits = np.empty(len(flat) // 9, np.float32)
         measure(flat, points, self._epipolar, self.reach**-2, squares, merits)
         return squares, merits
 
