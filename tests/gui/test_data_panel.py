@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 import facelab
 from facelab.errors import InputError
-from facelab.gui.data import collection, project
+from facelab.gui.data import project, storage
 from facelab.gui.theme import ORANGE, SKY, YELLOW
 from facelab.media.pictures import save_image
 from facelab.streams import finish
@@ -179,9 +179,9 @@ def test_a_read_only_folder_offers_another_place(
     def refuse(path):
         raise InputError(f"{path}: cannot be written")
 
-    monkeypatch.setattr(collection, "check_writable", refuse)
+    monkeypatch.setattr(storage, "check_writable", refuse)
     visit(photos)
-    assert "read-only" in panel.banner.message
+    assert "cannot be written" in panel.banner.message
     key(Key.Key_N)
     answer(tmp_path / "kept.csv")
     press(panel, "Keep labels elsewhere…")

@@ -10,15 +10,15 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from facelab.arrays import Image
-from facelab.gui.data.storage import Autosave
+from facelab.gui.data.autosave import Autosave
 from facelab.gui.detect.feed import Feed, Shot
-from facelab.gui.detect.lenses.lens import counted
 from facelab.gui.detect.source_bar import SourceBar
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import button, row
 from facelab.gui.widgets.controls import Choice, Toggle
 from facelab.gui.widgets.painting import Picture
 from facelab.gui.widgets.picture_view import PictureView
+from facelab.gui.widgets.words import counted
 from facelab.media.pictures import save_image
 from facelab.media.video import Camera, cameras
 

@@ -1,6 +1,5 @@
 """What the user has opened: pictures to label, or crops that are ready to train on."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,8 +7,10 @@ from pathlib import Path
 
 from facelab.arrays import Image
 from facelab.errors import InputError
-from facelab.files import check_writable, files_in
-from facelab.gui.data.storage import LabelFile, what_saving_would_lose
+from facelab.files import files_in
+from facelab.gui.data.journal import Journal, Pictures, changes_between
+from facelab.gui.data.storage import LabelFile, Shelf, fingerprint, why_not_write
+from facelab.gui.widgets.words import counted
 from facelab.media.pictures import PICTURE_SUFFIXES, load_image, picture_size
 from facelab.training.data.editing import Document
 from facelab.training.data.inventory import take_inventory
@@ -18,6 +19,7 @@ from facelab.training.data.reading import label_classes, read_labels
 from facelab.training.data.source import DataSource
 from facelab.training.data.vec import read_vec
 
+KEPT_APART = "facelab keeps your changes apart, and brings them back whenever you open this."
 _LARGEST_CROP = 160  # pixels; unlabelled pictures no larger are taken to be crops
 _SAMPLED = 50
 
@@ -33,14 +35,20 @@ class Collection:
     crop_sizes: Sequence[tuple[float, float]] = ()  # of a few of them
     classes: Sequence[str] = ()
     label: str | None = None
-    notice: str = ""
+    notice: str = ""  # a warning
+    news: str = ""
     needs_backgrounds: bool = False
     window: tuple[int, int] | None = None  # that of a .vec file
+    recovered: bool = False  # it opened with changes that `origin` lacks
+
+    @property
+    def edited(self) -> bool:
+        return self.recovered or self.document.revision > 0
 
     @property
     def positives(self) -> Path | None:
         """Ask after the autosave has been flushed, since that may turn to the spare file."""
-        if not self.file or not self.document.revision:
+        if not self.file or not self.edited:
             return self.origin
         if not self.document.labelled_count:
             return None
@@ -52,11 +60,7 @@ class Collection:
 
 
 def open_collection(
-    path: Path,
-    spare: Path,
-    label: str | None,
-    as_crops: bool | None,
-    window: tuple[int, int] | None,
+    path: Path, label: str | None, as_crops: bool | None, window: tuple[int, int] | None
 ) -> Collection:
     """Unless told, it takes a folder of small pictures with no labels to hold crops.
 
@@ -67,10 +71,10 @@ def open_collection(
     if path.suffix.lower() == ".vec" and path.is_file():
         return _samples(path, window)
     if not path.is_dir():
-        return _labelled(path, path.parent, path, spare, label)
+        return _labelled(path, path.parent, path, label)
     own = path / LABEL_FILE
-    collection = _labelled(path, path, own if own.exists() else path, spare, label)
-    if collection.origin or as_crops is False or (own.exists() and collection.notice):
+    collection = _labelled(path, path, own if own.exists() else path, label)
+    if collection.positives or as_crops is False or (own.exists() and collection.notice):
         return collection
     crops, paired = collection.document.pictures, False
     if any(path.glob("[nN]*/")):  # perhaps p/ beside n/
@@ -113,51 +117,75 @@ def _read(source: Path, label: str | None) -> tuple[Labels, Sequence[str], str |
     return read_labels(source, label), classes, label
 
 
-def _labelled(
-    opened: Path, folder: Path, source: Path, spare: Path, label: str | None
-) -> Collection:
-    own = folder / LABEL_FILE
+def _labelled(opened: Path, folder: Path, source: Path, label: str | None) -> Collection:
+    """The labels of `source` with the user's earlier changes, and a safe place for new ones."""
+    home = folder / LABEL_FILE
+    known, obstacle = fingerprint(home), ""
+    notes: list[str] = []
+    news: list[str] = []
     classes: Sequence[str] = ()
-    obstacle = ""
     try:
         labels, classes, label = _read(source, label)
     except InputError as error:
-        if source != own or opened != folder:
+        if source != home or opened != folder:
             raise
-        obstacle = f"{LABEL_FILE} could not be read ({error})."
-        labels = Labels({})
-    obstacle = obstacle or _obstacle(own, source, labels)
-    notice = ""
+        labels, obstacle = Labels({}), f"{LABEL_FILE} could not be read ({error})."
+    origin = opened if source == home else source
+    shelf = Shelf(opened, label, classes)
+    if (chosen := shelf.chosen) and chosen.is_file():
+        known = fingerprint(chosen)
+        labels, obstacle = read_labels(chosen), ""
+        home = source = origin = chosen
+        news.append(f"These labels are kept in {chosen}.")
+    elif chosen:
+        obstacle = f"{chosen}, where these labels were kept, is missing."
+
+    journal = Journal(shelf.folder, labels.pictures)
+    boxes = journal.recover()
+    obstacle = obstacle or _obstacle(home, source, labels, boxes)
+    if shelf.old_spare.exists() and not chosen:
+        if obstacle and not shelf.folder.exists():
+            boxes = read_labels(shelf.old_spare).pictures
+        elif not obstacle:
+            notes.append(
+                f"Earlier changes, which could not be saved here, are in {shelf.old_spare}."
+            )
+    if changes := {} if boxes is labels.pictures else changes_between(labels.pictures, boxes):
+        news.append(f"Your earlier changes to {counted(len(changes), 'picture')} are back.")
+    notes += [f"Earlier changes in {path} could not be read." for path in journal.damaged]
     if obstacle:
-        if label:  # each class is edited apart
-            spare = spare.with_stem(f"{spare.stem}-{classes.index(label)}")
-        notice = f"{obstacle} It is left as it is: changes are kept in {spare}."
-        notice += " “Keep labels elsewhere…” chooses another place."
-        if spare.exists():
-            source, labels = spare, read_labels(spare)
-    elif labels.problems:
-        notice = f"{len(labels.problems):,} entries were left out, such as: {labels.problems[0]}"
-    elif spare.exists():
-        notice = f"Earlier changes, which could not be saved in this folder, are in {spare}."
-    boxes = labels.pictures
-    listed = files_in(folder, PICTURE_SUFFIXES) if opened in (folder, own) else []
-    pictures = [path.resolve() if path.is_symlink() else path for path in listed]
-    document = Document(dict.fromkeys([*pictures, *boxes]), boxes)
-    origin = (opened if source == own else source) if boxes else None
-    file = LabelFile(spare if obstacle else own, spare)
-    return Collection(opened, folder, document, file, origin, (), (), classes, label, notice)
+        notes.append(f"{obstacle} It is left as it is. {KEPT_APART}")
+    if labels.problems and source != home:
+        notes.append(
+            f"{len(labels.problems):,} entries were left out, such as: {labels.problems[0]}"
+        )
+
+    listed = _pictures_in(folder) if opened in (folder, folder / LABEL_FILE) else []
+    reopened = source == home or opened == folder
+    return Collection(
+        opened,
+        folder,
+        Document(dict.fromkeys([*listed, *boxes]), boxes),
+        LabelFile(shelf.spare if obstacle else home, known, reopened, shelf, journal),
+        origin if labels.pictures else None,
+        classes=classes,
+        label=label,
+        notice=" ".join(notes),
+        news=" ".join(news),
+        recovered=bool(changes),
+    )
 
 
-def _obstacle(own: Path, source: Path, labels: Labels) -> str:
-    """Why changes cannot go to the folder's own label file, if they cannot."""
-    if own.exists() and source != own:
-        return f"{own.parent.name} has a {LABEL_FILE} of its own."
-    if own.exists() and (loss := what_saving_would_lose(own, labels)):
-        return f"{LABEL_FILE} {loss}."
-    if own.exists() and not os.access(own, os.W_OK):
-        return f"{LABEL_FILE} is read-only."
-    try:
-        check_writable(own)
-    except InputError:
-        return f"The folder {own.parent.name} is read-only."
-    return ""
+def _pictures_in(folder: Path) -> list[Path]:
+    listed = files_in(folder, PICTURE_SUFFIXES)
+    return [path.resolve() if path.is_symlink() else path for path in listed]
+
+
+def _obstacle(home: Path, source: Path, labels: Labels, edited: Pictures) -> str:
+    """Why changes cannot go to the label file `home`, if they cannot."""
+    if source == home or not home.exists():
+        return why_not_write(home, labels)
+    with suppress(InputError):  # it may be just what an earlier edit of `source` wrote
+        if not changes_between((there := read_labels(home)).pictures, edited):
+            return why_not_write(home, there)
+    return f"{home.parent.name} has a {LABEL_FILE} of its own."

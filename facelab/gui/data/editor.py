@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from facelab.gui.theme import ORANGE, SKY, YELLOW
+from facelab.gui.theme import ORANGE, SKY, WHITE, YELLOW, faded
 from facelab.gui.widgets.box_drag import as_box, as_rect, draw_handles, grab_box, span_from
-from facelab.gui.widgets.painting import Picture, outline, tag
+from facelab.gui.widgets.painting import Picture, outline, pen, tag
 from facelab.gui.widgets.picture_view import Drag, PictureView
 from facelab.training.data.editing import Document, Entry, kept_inside, snapped
 from facelab.training.data.labels import Box
@@ -33,6 +33,8 @@ class BoxEditor(PictureView):
         self.aspect = 0.0  # that drawing keeps, unless 0
         self._drawing_over = False
         self._draft: QRectF | None = None  # a drag reaches the document only when it ends
+        self._pointer: QPointF | None = None
+        self.hovered.connect(self._follow_pointer)
         self.overlay, self.grab_at, self.nudge = self._paint, self._grab, self._nudge
 
     def edit(self, path: Path | None, picture: Picture | None, selected: int | None = None) -> None:
@@ -114,8 +116,12 @@ class BoxEditor(PictureView):
         self.select(None)
         return span_from(point, self._sketch, self.aspect)
 
+    def _follow_pointer(self, point: QPointF | None) -> None:
+        self._pointer = point
+        self.update()
+
     def _sketch(self, rect: QRectF) -> None:
-        self._draft = rect
+        self._draft, self._pointer = rect, None
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -145,7 +151,16 @@ class BoxEditor(PictureView):
         self._commit(box, by_key=True)
         return True
 
+    def _paint_guides(self, painter: QPainter, point: QPointF) -> None:
+        """A round or pointed object has no corner to aim at, so lines show where its box would."""
+        for stroke in pen(faded("black", 0.35), 3), pen(faded(WHITE, 0.7), 1, dashed=True):
+            painter.setPen(stroke)
+            painter.drawLine(QPointF(0, point.y()), QPointF(self.width(), point.y()))
+            painter.drawLine(QPointF(point.x(), 0), QPointF(point.x(), self.height()))
+
     def _paint(self, painter: QPainter, view: PictureView) -> None:
+        if self._pointer is not None and self.path:
+            self._paint_guides(painter, self.transform.map(self._pointer))
         entry = self.entry
         for index, box in enumerate(entry.marks):
             proposed, selected = index >= len(entry.boxes), index == self.selected

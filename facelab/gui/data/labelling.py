@@ -10,23 +10,19 @@ from PySide6.QtWidgets import QAbstractButton, QVBoxLayout, QWidget
 
 from facelab.errors import InputError
 from facelab.gui.data.editor import BoxEditor
-from facelab.gui.data.tiles import Tile, Tiles
-from facelab.gui.detect.lenses.lens import counted
+from facelab.gui.data.tiles import Tile, Tiles, read_small
 from facelab.gui.jobs import Worker
 from facelab.gui.widgets.basics import button, icon_button, label, row
 from facelab.gui.widgets.painting import Picture
+from facelab.gui.widgets.words import counted
 from facelab.media.pictures import load_image
 from facelab.training.data.editing import Document, Entry
 from facelab.training.data.labels import Box
 
 _KEYS = (
-    "A, D previous, next  ·  N no object  ·  B new box  ·  S select  ·  Arrows move (Shift: resize)"
-    "  ·  I ignore  ·  Del  ·  Ctrl+Z, Y undo, redo"
+    "A, D previous, next  ·  U next unlabelled  ·  N no object  ·  B new box  ·  S select"
+    "  ·  Arrows move (Shift: resize)  ·  I ignore"
 )
-
-
-def boxes_text(count: int) -> str:
-    return f"{count:,} box{'es' * (count != 1)}"
 
 
 def _state(entry: Entry) -> tuple[str, str]:
@@ -34,7 +30,7 @@ def _state(entry: Entry) -> tuple[str, str]:
     if entry.proposals:
         return f"? {counted(len(entry.proposals), 'proposal')}", "negative"
     if entry.boxes:
-        return f"✓ {boxes_text(len(entry.boxes))}", "positive"
+        return f"✓ {counted(len(entry.boxes), 'box')}", "positive"
     return ("✓ no object", "third") if entry.empty else ("unlabelled", "faint")
 
 
@@ -44,11 +40,11 @@ class Labelling(QWidget):
     def __init__(self, new_worker: Callable[[], Worker]) -> None:
         super().__init__()
         self.position = 0
-        self.trouble = ""  # why the current picture cannot be shown
+        self.remark = ""  # about the current picture, such as why it cannot be shown
         self.view = view = BoxEditor()
         self._loader = new_worker()
         self._loader.produced.connect(self._arrive)
-        self._load = lru_cache(4)(_loaded)
+        self._load = lru_cache(3)(_loaded)
         tip = "Every picture, with its state. Click one to label it."
         self.strip = Tiles("Pictures", tip, QSize(80, 54), new_worker(), wrap=False)
         self.strip.chosen.connect(self.go_to)
@@ -68,10 +64,13 @@ class Labelling(QWidget):
     def _build_tools(self) -> QWidget:
         view = self.view
         for name, icon, tip, keys, act, usable in (
-            ("Previous", "chevron-left", "The previous picture", ("A", "PgUp"),
+            ("Previous", "chevron-left", "The previous picture", ("A",),
              partial(self.turn, -1), lambda: self.position > 0),
-            ("Next", "chevron-right", "The next picture", ("D", "PgDown"),
+            ("Next", "chevron-right", "The next picture", ("D",),
              partial(self.turn, 1), lambda: self.position + 1 < len(self.document.pictures)),
+            ("Next unlabelled", "page-last", "The next picture that has no labels yet", ("U",),
+             self._find_unlabelled,
+             lambda: len(self.document.pictures) - self.document.labelled_count),
             ("Undo", "undo", "Take back the last change", ("Ctrl+Z",),
              lambda: self._travel(self.document.undo()), lambda: self.document.can_undo),
             ("Redo", "redo", "Make that change again", ("Ctrl+Y", "Ctrl+Shift+Z"),
@@ -117,18 +116,18 @@ class Labelling(QWidget):
         if not document.pictures:
             return "There are no pictures here. Add some from the camera or a video."
         text = f"{document.labelled_count:,} of {len(document.pictures):,} labelled"
-        text += f", {boxes_text(document.box_count)}."
+        text += f", {counted(document.box_count, 'box')}."
         if waiting := document.proposal_count:
             text += f" {counted(waiting, 'model-labelled proposal')} to accept (Y) or delete."
         elif self.view.path and not self.view.entry.labelled:
             text += " Drag over each object to draw its box."
-        return f"{text} {self.trouble}".strip()
+        return f"{text} {self.remark}".strip()
 
     def open(self, document: Document) -> None:
         self._loader.cancel()
         self._load.cache_clear()
-        self.view.document, self.position, self.trouble = document, 0, ""
-        self.strip.read_with(load_image)
+        self.view.document, self.position, self.remark = document, 0, ""
+        self.strip.read_with(partial(read_small, side=self.strip.side))
         self.view.edit(None, None)
         unlabelled = document.unlabelled()
         self.go_to(document.pictures.index(unlabelled[0]) if unlabelled else 0)
@@ -136,10 +135,17 @@ class Labelling(QWidget):
     def turn(self, by: int) -> None:
         self.go_to(self.position + by)
 
+    def _find_unlabelled(self) -> None:
+        pictures = self.document.pictures
+        for position in (*range(self.position + 1, len(pictures)), *range(self.position)):
+            if not self.document[pictures[position]].labelled:
+                self.go_to(position)
+                return
+
     def go_to(self, position: int, box: Box | None = None) -> None:
         pictures = self.document.pictures
         if 0 <= position < len(pictures):
-            self.position, self.trouble = position, ""
+            self.position, self.remark = position, ""
             if self.view.path != self.current:  # keys must not reach the picture that is leaving
                 self.view.edit(None, self.view.picture)
             self._loader.submit(partial(self._read, pictures[position : position + 2], box))
@@ -152,7 +158,7 @@ class Labelling(QWidget):
     def _arrive(self, arrival: tuple[Path, Picture | str, Box | None]) -> None:
         path, picture, box = arrival
         if isinstance(picture, str):
-            self.trouble = picture
+            self.remark = picture
             self.view.edit(None, None)
         else:
             marks = self.document[path].marks

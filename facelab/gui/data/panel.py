@@ -5,20 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from facelab.arrays import Image
 from facelab.cascade.detector import Detector
 from facelab.gui.data.capturing import Capturing
 from facelab.gui.data.labelling import Labelling
+from facelab.gui.data.problems import ProblemList
 from facelab.gui.data.project import Project
 from facelab.gui.data.proposing import Proposing
-from facelab.gui.data.review import Augmented, ContactSheet, ProblemList, some_crops
+from facelab.gui.data.review import Augmented, ContactSheet, some_crops
 from facelab.gui.data.sources import Sources, can_open
-from facelab.gui.data.tasks import Tasks
 from facelab.gui.detect.models import Model
 from facelab.gui.panel import Panel
+from facelab.gui.tasks import Tasks
 from facelab.gui.widgets.basics import ElidedLabel, button, row
 from facelab.gui.widgets.controls import Segments, Toggle
 from facelab.media.video import Camera, is_video
@@ -26,6 +27,7 @@ from facelab.training.data.check import check_data
 from facelab.training.data.labels import Box
 
 Page = Labelling | ContactSheet | Augmented | ProblemList | Capturing
+_PRACTICE = "These are practice scenes: open a folder to label your own."
 
 
 class DataPanel(Panel):
@@ -47,12 +49,14 @@ class DataPanel(Panel):
         self._reviewer, self._sender = Tasks(self), Tasks(self)
         self._page: Page = self.labelling
         self._first_new = 0  # the position of the first picture captured
+        self._reshape = QTimer(self, singleShot=True)
+        self._reshape.timeout.connect(self._propose_window)
         self._build_stage()
         self._build_controls()
         self.sources.chosen.connect(self.open_paths)
         self.sources.camera_wanted.connect(lambda: self._capture(self.capturing.camera.value))
         project.loaded.connect(self._show_collection)
-        project.moved.connect(self._describe)
+        project.changed.connect(self._describe)
         project.window_size.changed.connect(self._apply_settings)
         project.backgrounds.changed.connect(self._apply_settings)
         self.labelling.changed.connect(self._follow_edit)
@@ -118,6 +122,12 @@ class DataPanel(Panel):
                 self._capture(path)
             else:
                 self.project.open(path, then=partial(self.opened.emit, [path]))
+
+    def turn(self, by: int) -> None:
+        if self._page is self.labelling:
+            self.labelling.turn(by)
+        else:
+            super().turn(by)
 
     def inputs(self) -> dict[str, Any]:
         project = self.project
@@ -204,7 +214,7 @@ class DataPanel(Panel):
         elif page is self.augmented:
             self._review("Reading", some_crops, self.augmented.show_crops)
         else:
-            show = partial(self.problems.show_problems, folder=project.collection.folder)
+            show = partial(self.problems.show_problems, collection=project.collection)
             self._review("Checking", check_data, show)
         self._describe()
 
@@ -228,8 +238,8 @@ class DataPanel(Panel):
         self.view.aspect = width / height if self.keep_shape.value else 0
 
     def _follow_edit(self) -> None:
-        if self.project.save_changes():
-            self._propose_window()
+        if self.project.save_changes():  # thousands of boxes are measured only once edits pause
+            self._reshape.start(self.labelling.document.labelled_count // 20)
         self._describe()
 
     def _propose_window(self) -> None:
@@ -244,9 +254,11 @@ class DataPanel(Panel):
         collection, page = self.project.collection, self._page
         file = collection.file
         if collection.opened != Path():
-            self.caption.setText(page.summary)
-        self.saved_in.setText(f"Autosaves to {file.path}" if file else "")
-        self._elsewhere.setVisible(file is not None and file.is_spare)
+            practice = self.project.is_practice and page is self.labelling
+            self.caption.setText(page.summary + f" {_PRACTICE}" * practice)
+        trouble = self.project.autosave.trouble
+        self.saved_in.setText(trouble or (f"Autosaves to {file.path}" if file else ""))
+        self._elsewhere.setVisible(bool(file and (file.is_spare or trouble)))
         self.sources.refresh()
 
     def _train(self) -> None:
@@ -255,4 +267,4 @@ class DataPanel(Panel):
     def shut_down(self) -> None:
         super().shut_down()
         self.capturing.feed.close_file()
-        self.project.autosave.shut_down()
+        self.project.close()

@@ -1,23 +1,26 @@
 """The open collection and its files: opening, saving, exporting, and what training will read."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMessageBox
 
-from facelab.errors import InputError
+from facelab.errors import InputError, describe
 from facelab.files import refuse_overwrite
 from facelab.gui import dialogs
-from facelab.gui.data.collection import Collection, open_collection
+from facelab.gui.data.autosave import Autosave
+from facelab.gui.data.collection import KEPT_APART, Collection, open_collection
 from facelab.gui.data.controls import Backgrounds, WindowSize
-from facelab.gui.data.storage import Autosave, remember_spare, spare_for
-from facelab.gui.data.tasks import Tasks
 from facelab.gui.panel import Panel
+from facelab.gui.tasks import Tasks
 from facelab.media.samples import FACE_FREE
 from facelab.training.data.labels import LABEL_FILE
 from facelab.training.data.lfw import download_lfw
+from facelab.training.data.reading import label_files
 from facelab.training.data.scenes import practice_scenes
 from facelab.training.data.source import DataSource
 from facelab.training.data.writing import write_labels, write_vec
@@ -28,7 +31,7 @@ _EXPORTS = {"Boxes as CSV": [".csv"], "OpenCV info.dat": [".dat"], "OpenCV sampl
 
 class Project(QObject):
     loaded = Signal()
-    moved = Signal()  # changes now go to another file
+    changed = Signal()  # where the labels go, or whether they get there
 
     def __init__(self, panel: Panel) -> None:
         super().__init__(panel)
@@ -38,9 +41,11 @@ class Project(QObject):
         self.window_size, self.backgrounds = WindowSize(), Backgrounds()
         # Apart, so that a look at the contact sheet does not cancel a download.
         self._opener, self._downloader, self._exporter = Tasks(panel), Tasks(panel), Tasks(panel)
+        self._mover = Tasks(panel)
         self.autosave = Autosave(self)
         self.autosave.failed.connect(panel.banner.say)
         self.autosave.diverted.connect(self._tell_of_diversion)
+        self.autosave.state_changed.connect(self._follow_trouble)
         self._saved_revision = 0
         self._may_fall_back = False
         self._opener.failed.connect(self._fall_back)
@@ -57,6 +62,7 @@ class Project(QObject):
     def open_practice(self, then: Callable[[], object] = lambda: None) -> None:
         def mark() -> None:
             self.is_practice = True
+            self.changed.emit()
             then()
 
         self._open(practice_scenes, None, None, mark)
@@ -75,19 +81,22 @@ class Project(QObject):
         window = self.window_size.chosen
 
         def read() -> Collection:
-            self.autosave.flush()  # it may be this very folder that is still being saved
-            path = find().resolve()
-            return open_collection(path, spare_for(path), label, as_crops, window)
+            if trouble := self.autosave.last_try():  # it may also be this very folder
+                raise InputError(f"{trouble} Press “Keep labels elsewhere…” before you go on.")
+            return open_collection(find().resolve(), label, as_crops, window)
 
         def take(collection: Collection) -> None:
-            self.collection, self._saved_revision, self.is_practice = collection, 0, False
+            self.collection, self.is_practice = collection, False
+            self._saved_revision = -1 if collection.recovered else 0
             self.backgrounds.start_afresh(
                 "built-in" if collection.needs_backgrounds else "this folder"
             )
             self._panel.banner.hide()
             self.loaded.emit()
             if collection.notice:
-                self._panel.banner.say(collection.notice)
+                self._panel.banner.say(f"{collection.notice} {collection.news}".strip())
+            elif collection.news:
+                self._panel.banner.confirm(collection.news)
             then()
 
         self._may_fall_back = find is not practice_scenes
@@ -111,43 +120,69 @@ class Project(QObject):
         self.autosave.save(file, document.labels())
         return True
 
-    def _tell_of_diversion(self, cause: str, spare: Path) -> None:
-        self._panel.banner.say(f"{cause}. Changes are now kept in {spare}.")
-        self.moved.emit()
+    def _tell_of_diversion(self, cause: str) -> None:
+        self._panel.banner.say(f"{cause}. It is left as it is. {KEPT_APART}")
+        self.changed.emit()
+
+    def _follow_trouble(self) -> None:
+        if not self.autosave.trouble:
+            self._panel.banner.confirm("The labels are saved again.")
+        self.changed.emit()
 
     def keep_elsewhere(self) -> None:
+        def tell(path: Path) -> None:
+            self._panel.banner.confirm(f"Changes are now kept in {path}.")
+            self.changed.emit()
+
+        if move := self._ask_move():
+            self._mover.compute("Saving", move, tell)
+
+    def _ask_move(self) -> Callable[[], Path] | None:
         collection = self.collection
         name, kinds = f"{collection.folder.name}-labels.csv", {"Boxes as CSV": [".csv"]}
-        if collection.file and (path := self._ask_output("Keep the labels in", name, kinds)):
-            remember_spare(collection.opened, path)
-            collection.file.move_to(path)
+        path = dialogs.ask_save(self._panel, "Keep the labels in", name, kinds)
+        if not (path and (file := collection.file)):
+            return None
+        labels = collection.document.labels()
+
+        def move() -> Path:
+            if path.suffix.lower() != ".csv":
+                raise InputError(f"{path}: end the name with .csv")
+            _spare_inputs(path, collection)
+            self.autosave.move(file, labels, path)
             collection.origin = path
-            self.autosave.save(collection.file, collection.document.labels())
-            self._panel.banner.confirm(f"Changes are now kept in {path}.")
-            self.moved.emit()
+            return path
+
+        return move
 
     def export(self) -> None:
-        if not (path := self._ask_output("Export", self.collection.folder.name, _EXPORTS)):
+        collection = self.collection
+        if not (path := dialogs.ask_save(self._panel, "Export", collection.folder.name, _EXPORTS)):
             return
-        labels, window = self.collection.document.labels(), self.window_size.value
+        labels, window = collection.document.labels(), self.window_size.value
 
-        def tell(_: object) -> None:
-            self._panel.banner.confirm(f"Exported {path}.")
+        def write() -> Iterator[Progress]:
+            _spare_inputs(path, collection)
+            if path.suffix.lower() == ".vec":
+                yield from write_vec(path, labels, window)
+            else:
+                write_labels(path, labels)
 
-        if path.suffix.lower() == ".vec":
-            self._exporter.run("Exporting", partial(write_vec, path, labels, window), tell)
-        else:
-            self._exporter.compute("Exporting", partial(write_labels, path, labels), tell)
+        self._exporter.run(
+            "Exporting", write, lambda _: self._panel.banner.confirm(f"Exported {path}.")
+        )
 
-    def _ask_output(self, title: str, name: str, kinds: dict[str, list[str]]) -> Path | None:
-        path, collection = dialogs.ask_save(self._panel, title, name, kinds), self.collection
-        in_use = [collection.opened, collection.folder / LABEL_FILE]
-        try:
-            refuse_overwrite([path] if path else [], in_use)
-        except InputError as error:
-            self._panel.banner.say(str(error))
-            return None
-        return path
+    def close(self) -> None:
+        """Labels that are nowhere on disk are dropped only if the user says so."""
+        trouble = "" if self.autosave.closed else self.autosave.last_try()
+        while trouble and _wants_rescue(self._panel, trouble):
+            try:
+                if move := self._ask_move():
+                    move()
+                trouble = self.autosave.last_try()
+            except (InputError, OSError) as error:
+                trouble = f"The labels are not saved: {describe(error)}."
+        self.autosave.shut_down()
 
     def with_source(
         self, use: Callable[[DataSource], Iterable[Progress]] | None = None
@@ -160,11 +195,29 @@ class Project(QObject):
             if not (positives := collection.positives):
                 raise InputError("Nothing is labelled yet. Drag over each object to draw its box.")
             negatives = (extra,) if extra else FACE_FREE if collection.needs_backgrounds else ()
-            edited = collection.document.revision or (
-                collection.file and collection.file.path == positives
-            )
-            label = None if edited else collection.label
+            one_class = collection.edited or (collection.file and collection.file.path == positives)
+            label = None if one_class else collection.label
             source = DataSource((positives,), negatives, collection.window or window, label=label)
             return (yield from use(source)) if use else source
 
         return job
+
+
+def _spare_inputs(output: Path, collection: Collection) -> None:
+    if not output.exists():
+        return
+    inputs = [collection.opened, collection.folder / LABEL_FILE]
+    inputs += [collection.file.path] if collection.file else []
+    with suppress(InputError):
+        inputs += label_files(collection.opened)
+    refuse_overwrite([output], inputs)
+
+
+def _wants_rescue(parent: Panel, trouble: str) -> bool:
+    box = QMessageBox(QMessageBox.Icon.Warning, "Unsaved labels", trouble, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    keep = box.addButton("Keep them elsewhere…", QMessageBox.ButtonRole.AcceptRole)
+    discard = box.addButton("Discard the changes", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(keep)
+    box.exec()
+    return box.clickedButton() is not discard

@@ -9,11 +9,10 @@ from PySide6.QtCore import QObject
 from facelab.cascade.loading import MODEL_SUFFIXES
 from facelab.errors import InputError
 from facelab.gui import dialogs
-from facelab.gui.data.labelling import Labelling, boxes_text
-from facelab.gui.data.tasks import Tasks
-from facelab.gui.detect.lenses.lens import counted
+from facelab.gui.data.labelling import Labelling
 from facelab.gui.detect.models import Model, installed_models, model_from
 from facelab.gui.panel import Panel
+from facelab.gui.tasks import Tasks
 from facelab.gui.widgets.basics import button, column, icon_button, row
 from facelab.gui.widgets.controls import Choice
 from facelab.media.pictures import load_image
@@ -83,9 +82,10 @@ class Proposing(QObject):
         self._panel.banner.hide()
 
         def conclude(_: None) -> None:
-            if not self._proposed or len(pictures) > 1:
-                news = f"{model.name} proposes {boxes_text(self._proposed)} not yet labelled"
-                self._panel.banner.confirm(f"{news}, in {counted(len(pictures), 'picture')}.")
+            if not self._proposed:
+                where = "here" if len(pictures) == 1 else f"in {len(pictures):,} pictures"
+                self._labelling.remark = f"The model “{model.name}” finds nothing new {where}."
+                self._labelling.refresh()
 
         self.tasks.run("Proposing", partial(_detected, model, pictures), conclude)
 

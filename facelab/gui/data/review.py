@@ -1,30 +1,33 @@
-"""The pages that look over a whole data set: contact sheet, augmentation and problems."""
+"""The pages that show a whole data set's objects: the contact sheet, and their augmentation."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
-from PySide6.QtWidgets import QListView, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from facelab.arrays import Image
 from facelab.errors import InputError
 from facelab.gui.data.collection import Collection
 from facelab.gui.data.tiles import Tile, Tiles
-from facelab.gui.detect.lenses.lens import counted
 from facelab.gui.jobs import Worker
-from facelab.gui.widgets.basics import explain, row
+from facelab.gui.widgets.basics import row
 from facelab.gui.widgets.controls import Slider, Toggle
+from facelab.gui.widgets.words import counted
 from facelab.media.pictures import load_image
 from facelab.training.augment import jittered
-from facelab.training.data.check import Problem
 from facelab.training.data.editing import snapped
+from facelab.training.data.inventory import take_inventory
 from facelab.training.data.labels import Box
+from facelab.training.data.material import read_material
 from facelab.training.data.source import DataSource
-from facelab.training.dataset import load_dataset
 from facelab.training.steps import Progress
 
+Item = TypeVar("Item")
 _OBJECTS, _VARIANTS = 12, 10
 Crops = tuple[Image, float, tuple[int, int]]  # with the object's share of them, and the window
 
@@ -67,13 +70,26 @@ def _cut(pixels: Image, box: Box) -> Image:
 
 
 def some_crops(source: DataSource) -> Generator[Progress, None, Crops]:
-    dataset = yield from load_dataset(source)
-    crops = dataset.training.crops
-    return (
-        crops[:: len(crops) // _OBJECTS or 1][:_OBJECTS].copy(),
-        dataset.object_share,
-        dataset.window,
+    """A few objects, cut as training cuts them. The other pictures are not read."""
+    found = take_inventory(source)
+    with_boxes = [
+        (p, boxes) for p, boxes in found.labelled.items() if not all(b.ignore for b in boxes)
+    ]
+    few = replace(
+        found,
+        crops=_spread(found.crops),
+        samples=[np.stack(_spread(list(samples))) for samples in found.samples],
+        labelled=dict(_spread(with_boxes)),
+        backgrounds=[],
     )
+    material = yield from read_material(few)
+    if not (crops := [crop for piece in material.pieces for crop in piece.crops]):
+        raise InputError(material.problems[0].message)
+    return np.stack(_spread(crops)), material.object_share, found.window
+
+
+def _spread(items: list[Item]) -> list[Item]:
+    return items[:: len(items) // _OBJECTS or 1][:_OBJECTS]
 
 
 class Augmented(QWidget):
@@ -113,47 +129,5 @@ class Augmented(QWidget):
         if not self._crops:
             return "No samples to show yet."
         pixels, _, (width, height) = self._crops
-        return (
-            f"{_VARIANTS} variants each of {len(pixels)} objects, in the {width}×{height} window."
-        )
-
-
-class ProblemList(QListView):
-    picture_chosen = Signal(object)
-
-    def __init__(self) -> None:
-        super().__init__()
-        explain(self, "Problems", "What is wrong with the data. Click one to go to its picture.")
-        self._problems: Sequence[Problem] | None = None
-        self._rows = QStringListModel(self)
-        self.setModel(self._rows)
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.setFrameShape(QListView.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayoutMode(QListView.LayoutMode.Batched)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setWordWrap(True)
-        self.setSpacing(4)
-        for signal in (self.clicked, self.activated):
-            signal.connect(lambda index: self._choose(index.row()))
-
-    def show_problems(self, problems: Sequence[Problem] | None, folder: Path) -> None:
-        self._problems = problems and sorted(problems, key=lambda problem: not problem.fatal)
-        lines = [
-            f"{'✖ Stops training' if p.fatal else '▲ Warning'}:  "
-            + p.message.replace(str(folder / "_")[:-1], "")
-            for p in self._problems or ()
-        ]
-        self._rows.setStringList(["✓ Ready to train."] if problems == [] else lines)
-
-    def _choose(self, number: int) -> None:
-        if self._problems and (picture := self._problems[number].picture):
-            self.picture_chosen.emit(picture)
-
-    @property
-    def summary(self) -> str:
-        if not self._problems:
-            return "Not checked yet." if self._problems is None else "No problems found."
-        count, fatal = len(self._problems), sum(problem.fatal for problem in self._problems)
-        found = counted(count, "problem")
-        return f"{found}, of which {fatal or 'none'} would stop training. Click one to see it."
+        objects = counted(len(pixels), "object")
+        return f"{_VARIANTS} variants each of {objects}, in the {width}×{height} window."

@@ -91,6 +91,8 @@ class Sources(QWidget):
 
     def refresh(self) -> None:
         collection = self._project.collection
-        self._class_row.setEnabled(not collection.document.revision)  # one class is autosaved
+        # Once a folder's labels.csv is written, its one class is all that the folder opens with.
+        narrowed = collection.edited and collection.file and collection.file.is_reopened
+        self._class_row.setEnabled(not narrowed)
         undecided = collection.file or (collection.needs_backgrounds and not collection.window)
         self.as_crops.setVisible(bool(undecided) and not collection.document.labelled_count)

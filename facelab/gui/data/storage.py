@@ -1,123 +1,120 @@
-"""Autosave, which never replaces a file that it could not write back whole."""
+"""Where labels are written. A file that could not be written back whole is never replaced."""
 
 import hashlib
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from platformdirs import user_data_path
-from PySide6.QtCore import QObject, QSettings, Signal
 
 from facelab.errors import InputError, describe
+from facelab.files import check_writable
+from facelab.gui.data.journal import Journal
+from facelab.gui.remembered import recall, store
 from facelab.training.data.box_table import open_table
-from facelab.training.data.labels import Labels
+from facelab.training.data.labels import LABEL_FILE, Labels
 from facelab.training.data.writing import write_labels
 
 _COLUMNS = {"image", "x", "y", "w", "h", "ignore", "facelabversion1"}
 
 
-def _key(opened: Path) -> str:
-    return hashlib.sha256(bytes(opened.resolve())).hexdigest()[:12]
+def _key(name: str | Path) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
 
 
-def spare_for(opened: Path) -> Path:
-    """Where changes to a folder or file go when they cannot go to its own `labels.csv`."""
-    usual = user_data_path("facelab", appauthor=False) / "labels" / f"{_key(opened)}.csv"
-    chosen = Path(str(QSettings().value(f"spare/{_key(opened)}", str(usual))))
-    return chosen if chosen.is_file() else usual
+class Shelf:
+    """The place in the user's data folder for one folder or label file, and one of its classes."""
+
+    def __init__(self, opened: Path, label: str | None, classes: Sequence[str]) -> None:
+        root = user_data_path("facelab", appauthor=False) / "labels"
+        name = _key(opened.parent if opened.name == LABEL_FILE else opened)
+        self.folder = root / (f"{name}-{_key(label)}" if label else name)
+        self.spare = self.folder / LABEL_FILE
+        number = f"-{classes.index(label)}" if label else ""
+        self.old_spare = root / f"{_key(opened)}{number}.csv"
+        """Where versions without a journal kept changes. It is only ever read."""
+        self._setting = f"spare/{_key(opened)}" + (f"-{_key(label)}" if label else "")
+
+    @property
+    def chosen(self) -> Path | None:
+        """The file that the user has moved the labels to."""
+        name = recall(self._setting, "")
+        return Path(name) if name else None
+
+    def choose(self, path: Path) -> None:
+        store(self._setting, str(path))
 
 
-def remember_spare(opened: Path, spare: Path) -> None:
-    QSettings().setValue(f"spare/{_key(opened)}", str(spare))
+def why_not_write(path: Path, labels: Labels) -> str:
+    """Empty if the CSV at `path` can be written, and `labels` is everything that it says."""
+    if path.exists():
+        if loss := _what_saving_would_lose(path, labels):
+            return f"{path.name} {loss}."
+        if not os.access(path, os.W_OK):
+            return f"{path.name} is read-only."
+    try:
+        check_writable(path)
+    except InputError as error:
+        return f"{error}."
+    return ""
 
 
-def what_saving_would_lose(path: Path, labels: Labels) -> str:
-    """Empty if `labels` is everything that the CSV at `path` says."""
+def _what_saving_would_lose(path: Path, labels: Labels) -> str:
     if labels.problems:
         return f"could not be read whole ({labels.problems[0]})"
     table = open_table(path)
     if extra := [name for name in table.columns if name not in _COLUMNS]:
         return f"has columns that saving would drop ({', '.join(extra)})"
     kept = sum(len(boxes) or 1 for boxes in labels.pictures.values())
-    if table.header_line > 1 or sum(1 for _ in table.rows()) > kept:
-        return "has rows that saving would drop"
-    return ""
+    surplus = len(table.lines) - 1 > kept and sum(1 for _ in table.rows()) > kept
+    return "has rows that saving would drop" if table.header_line > 1 or surplus else ""
+
+
+def fingerprint(path: Path) -> bytes | None:
+    """Of the content, since an edit may keep a file's size and, on some drives, its time."""
+    try:
+        return hashlib.sha256(path.read_bytes()).digest()
+    except OSError:
+        return None
 
 
 class LabelFile:
-    """Writes to `path` for as long as that is safe and possible, and then to `spare`."""
+    """Writes to `path` for as long as that is safe and possible, and then to the shelf's spare."""
 
-    def __init__(self, path: Path, spare: Path) -> None:
-        self.path, self._spare = path, spare
-        self._known = self._stamp()
-
-    def _stamp(self) -> tuple[int, int] | None:
-        status = self.path.stat() if self.path.is_file() else None
-        return (status.st_mtime_ns, status.st_size) if status else None
-
-    def move_to(self, spare: Path) -> None:
-        self.path = self._spare = spare
+    def __init__(
+        self, path: Path, known: bytes | None, reopened: bool, shelf: Shelf, journal: Journal
+    ) -> None:
+        """`known` is the file's fingerprint from before it was read."""
+        self.path, self._known, self._reopened = path, known, reopened
+        self.shelf, self.journal = shelf, journal
 
     @property
     def is_spare(self) -> bool:
-        return self.path == self._spare
+        return self.path == self.shelf.spare
+
+    @property
+    def is_reopened(self) -> bool:
+        """Whether this is the file that the next opening reads, so that it needs no journal."""
+        return self._reopened and not self.is_spare
+
+    def move_to(self, path: Path, labels: Labels) -> None:
+        write_labels(path, labels)
+        self.shelf.choose(path)
+        self.path, self._known, self._reopened = path, fingerprint(path), True
 
     def write(self, labels: Labels) -> str:
         """Returns why it had to turn to the spare, if it did so just now."""
-        try:
-            if self.is_spare:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-            elif self._stamp() not in (self._known, None):
-                raise InputError(f"{self.path} was changed by another program")
-            write_labels(self.path, labels)
-            self._known = self._stamp()
-            return ""
-        except (InputError, OSError) as error:
-            if self.is_spare:
-                raise
-            self.path = self._spare
-            self.write(labels)
-            return describe(error)
-
-
-class Autosave(QObject):
-    """One thread that, unlike a `Worker`, drops nothing and finishes its work before it ends."""
-
-    diverted = Signal(str, object)  # the cause, and the Path that is now written
-    failed = Signal(str)
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="facelab-job-save")
-        self._newest: dict[LabelFile, Labels] = {}
-        self._written: dict[LabelFile, Labels] = {}
-
-    def save(self, file: LabelFile, labels: Labels) -> None:
-        self._newest[file] = labels
-        self.run(self._catch_up)
-
-    def run(self, write: Callable[[], object]) -> None:
-        self._thread.submit(self._reporting, write)
-
-    def flush(self) -> None:
-        """Wait until every change is on disk, or raise what prevents that. Call it on a worker."""
-        self._thread.submit(self._catch_up).result()
-
-    def shut_down(self) -> None:
-        if self._newest:  # one more try at whatever failed
-            self.run(self._catch_up)
-        self._thread.shutdown()
-        self._newest.clear()
-
-    def _catch_up(self) -> None:
-        for file, labels in list(self._newest.items()):
-            if self._written.get(file) is not labels:
-                if cause := file.write(labels):
-                    self.diverted.emit(cause, file.path)
-                self._written[file] = labels
-
-    def _reporting(self, write: Callable[[], object]) -> None:
-        try:
-            write()
-        except (InputError, OSError) as error:
-            self.failed.emit(f"Not saved: {describe(error)}")
+        cause = ""
+        if not self.is_spare:
+            try:
+                if self.path.exists() and fingerprint(self.path) != self._known:
+                    raise InputError(f"{self.path} was changed by another program")
+                write_labels(self.path, labels)
+                self._known = fingerprint(self.path)
+                return ""
+            except (InputError, OSError) as error:
+                cause = describe(error)
+        self.shelf.folder.mkdir(parents=True, exist_ok=True)
+        write_labels(self.shelf.spare, labels)
+        self.path = self.shelf.spare
+        return cause

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QImageReader, QKeyEvent, QPainter, QPaintEvent
 
 from facelab.arrays import Image
 from facelab.errors import InputError
 from facelab.gui.jobs import Worker
 from facelab.gui.theme import theme
 from facelab.gui.widgets.feature_art import draw_window, fitted
-from facelab.gui.widgets.painting import to_qimage
+from facelab.gui.widgets.painting import from_qimage, to_qimage
 from facelab.gui.widgets.tile_list import TileList
+from facelab.media.pictures import load_image
 from facelab.media.pixels import shrink_to
 
 _KEPT = 1500
+_JPEG_REDUCTION = 8
 _BATCH = 12  # few, so that after a scroll the tiles now in sight come first
 
 
@@ -38,6 +41,11 @@ class Tiles(TileList):
         worker.finished.connect(self.viewport().update)
         if wrap:
             self.clicked.connect(lambda index: self.chosen.emit(index.row()))
+
+    @property
+    def side(self) -> int:
+        """Of a thumbnail, in the screen's own pixels."""
+        return round(self.tile_size.width() * self.devicePixelRatioF())
 
     def read_with(self, read: Callable[[Any], Image]) -> None:
         """Start afresh. `read` turns a tile's key into pixels, on the worker's thread."""
@@ -68,8 +76,7 @@ class Tiles(TileList):
         self._missing = []
         super().paintEvent(event)
         if self._missing and self._read and not self._worker.busy:
-            side = round(self.tile_size.width() * self.devicePixelRatioF())
-            self._worker.submit(partial(_made, self._read, self._missing[:_BATCH], side))
+            self._worker.submit(partial(_made, self._read, self._missing[:_BATCH], self.side))
 
     def _keep(self, made: tuple[Hashable, QImage]) -> None:
         self._thumbnails[made[0]] = made[1]
@@ -85,6 +92,19 @@ class Tiles(TileList):
             self.chosen.emit(self.currentIndex().row())
         else:
             super().keyPressEvent(event)
+
+
+def read_small(path: Path, side: int) -> Image:
+    """With at least `side` pixels each way. A large JPEG decodes several times faster so."""
+    reader = QImageReader(str(path), b"jpeg")
+    reader.setAutoDetectImageFormat(False)
+    reader.setAutoTransform(True)
+    size = reader.size()
+    if min(size.width(), size.height()) >= _JPEG_REDUCTION * side:
+        reader.setScaledSize(size / _JPEG_REDUCTION)
+        if not (image := reader.read()).isNull():
+            return from_qimage(image)
+    return load_image(path)
 
 
 def _made(
