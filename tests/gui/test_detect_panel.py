@@ -114,10 +114,13 @@ def test_two_models_stand_side_by_side_with_their_times(panel, until, answer):
     press(panel, "Open a model")
     until(lambda: panel.controls.model.box.currentText() == "haarcascade_frontalface_alt.xml")
     panel.controls.rival.box.setCurrentText("frontal")
-    until(panel.rival_view.isVisible)
+    until(panel.viewer.rival_view.isVisible)
     assert panel.view.badge.startswith("haarcascade_frontalface_alt.xml: ")
-    assert panel.rival_view.badge.startswith("frontal: 1 detection, ")
-    assert panel.rival_view.badge.endswith(" ms") and pixels_in(panel.rival_view, SKY) > 100
+    assert panel.viewer.rival_view.badge.startswith("frontal: 1 detection, ")
+    assert (
+        panel.viewer.rival_view.badge.endswith(" ms")
+        and pixels_in(panel.viewer.rival_view, SKY) > 100
+    )
 
 
 def test_bad_files_get_messages_and_change_nothing(window, panel, until, tmp_path):
@@ -149,15 +152,15 @@ def test_a_click_asks_why_and_the_window_can_be_dragged_and_resized(panel, says,
     says("stages said yes")
     drag(panel.view, (222, 118), (150, 350))
     says("said no")
-    stages = panel.why.stages
-    number = panel.why.probed.trace.stages_passed + 1
+    stages = panel.viewer.why.stages
+    number = panel.viewer.why.probed.trace.stages_passed + 1
     assert f"Stage {number} of" in panel.caption.text()
     assert stages.card.heading.text().startswith(
         f"Stage {number}, {stages.features.count} features"
     )
-    x, y, w, h = panel.why.probed.window.box
+    x, y, w, h = panel.viewer.why.probed.window.box
     drag(panel.view, (x + w, y + h), (x + w / 2, y + h / 2))
-    until(lambda: panel.why.probed.window.box[2] < 0.6 * w)
+    until(lambda: panel.viewer.why.probed.window.box[2] < 0.6 * w)
 
 
 def test_the_slow_scan_steps_from_window_to_window(panel, says, until):

@@ -51,7 +51,7 @@ def click_tile(gallery, row):
 def test_it_opens_on_two_curves_and_a_picture(window, until):
     panel = window.evaluate
     press(window, "Evaluate")
-    until(lambda: panel.mistakes.view.picture)
+    until(lambda: panel.result and panel.mistakes.view.picture)
     assert panel.caption.text().startswith("frontal, at its own threshold")
     assert panel.source.text().startswith("Practice scenes")
     assert "frontal" in legend(panel.curves.roc) and "OpenCV" in legend(panel.curves.roc)

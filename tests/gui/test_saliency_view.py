@@ -17,8 +17,11 @@ def panel(window, until):
 
 
 def test_the_maps_show_and_the_odd_bar_is_looked_at_first(panel, window, until):
-    assert window.width() == 1280 and panel.saliency.inspector.accessibleName() == "Saliency maps"
-    assert all(seen(view).std() > 10 for view in panel.saliency.maps.values())
+    assert (
+        window.width() == 1280
+        and panel.viewer.saliency.inspector.accessibleName() == "Saliency maps"
+    )
+    assert all(seen(view).std() > 10 for view in panel.viewer.saliency.maps.values())
     for name, stimulus in ("Odd colour", odd_colour), ("Odd orientation", odd_orientation):
         panel.controls.stimulus.take_setting(name)
         until(lambda wanted=stimulus: panel.result.request.stimulus is wanted)

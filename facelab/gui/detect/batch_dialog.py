@@ -12,11 +12,11 @@ from facelab.faces.marking import MISS_WARNING
 from facelab.faces.sources import gather
 from facelab.faces.tables import FileResult
 from facelab.gui import dialogs
-from facelab.gui.detect.lenses.lens import counted
 from facelab.gui.detect.pipeline import Request
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import ElidedLabel, button, explain, label, row
 from facelab.gui.widgets.controls import Toggle
+from facelab.gui.widgets.words import counted
 from facelab.media.pictures import PICTURE_SUFFIXES
 from facelab.media.video import VIDEO_SUFFIXES
 

@@ -11,6 +11,7 @@ from facelab.faces.attributes import Attribute
 from facelab.gui.detect.models import Model, Question, installed_models
 from facelab.gui.detect.pipeline import Request
 from facelab.gui.widgets.controls import Choice, Control, Slider, Toggle, round_numbers, steps
+from facelab.gui.widgets.text import as_caption
 from facelab.media.video import cameras
 
 
@@ -120,7 +121,7 @@ class DetectControls:
         self.own_attribute = attribute
         self._questions[self.own] = Question(attribute)
         name = self.own.fontMetrics().elidedText(attribute.name, Qt.TextElideMode.ElideRight, 150)
-        self.own.box.setText(f"Mine: {name.replace('&', '&&')}")
+        self.own.box.setText(as_caption(f"Mine: {name}"))
         self.own.show()
         self.own.set_value(True)
         if not self.model.value.finds_faces:

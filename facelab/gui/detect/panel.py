@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPointF, Signal
-from PySide6.QtGui import QHideEvent, QPainter
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from facelab.arrays import Image
 from facelab.cascade.detector import Detector
@@ -22,23 +22,15 @@ from facelab.gui.detect import keeping
 from facelab.gui.detect.batch_dialog import MEDIA_KINDS, BatchDialog
 from facelab.gui.detect.controls import DetectControls
 from facelab.gui.detect.feed import Feed
-from facelab.gui.detect.lenses.attention import AttentionLens
-from facelab.gui.detect.lenses.funnel import WindowsLens
-from facelab.gui.detect.lenses.integral import IntegralLens
-from facelab.gui.detect.lenses.lens import Lens, counted, draw_tracks
-from facelab.gui.detect.lenses.locators import LocatorLens
-from facelab.gui.detect.lenses.saliency import SaliencyLens
-from facelab.gui.detect.lenses.slow_scan import SlowScanLens
-from facelab.gui.detect.lenses.why import WhyLens
+from facelab.gui.detect.lenses.lens import Lens
 from facelab.gui.detect.models import Model, model_or_attribute
-from facelab.gui.detect.pipeline import Pipeline, Result
+from facelab.gui.detect.pipeline import Pipeline, Request, Result
 from facelab.gui.detect.saving import Saving
 from facelab.gui.detect.source_bar import SourceBar
+from facelab.gui.detect.viewer import Viewer
 from facelab.gui.panel import Panel
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import button, icon_button, label, row
-from facelab.gui.widgets.controls import Segments
-from facelab.gui.widgets.picture_view import PictureView
 from facelab.media.samples import PORTRAIT
 
 
@@ -59,7 +51,9 @@ class DetectPanel(Panel):
         self.source = SourceBar(self.feed, self.controls)
         self.saving = Saving(self)
         self.batch = BatchDialog(self, lambda: self._request)
+        self._scan_is_long = False  # too long to finish once it is out of date
         self._build_stage()
+        self._request = self._current_request()
         self._build_controls()
         self._analyst.produced.connect(self._receive)
         self._model_loader.produced.connect(self._add)
@@ -75,40 +69,17 @@ class DetectPanel(Panel):
         theme.changed.connect(self._ask_again)
 
     def _build_stage(self) -> None:
-        self.why, self.saliency = WhyLens(), SaliencyLens(self.controls)
-        self.lenses = (
-            Lens(),
-            WindowsLens(),
-            AttentionLens(),
-            self.saliency,
-            self.why,
-            SlowScanLens(),
-            IntegralLens(),
-            LocatorLens(),
-        )
-        self.lens_choice = Segments("View", *((x.title, x, x.tip) for x in self.lenses))
-        self.lens = self.lens_choice.value
-        self.lens_choice.changed.connect(self._change_lens)
-        self.view, self.rival_view = PictureView("Picture"), PictureView("The second model")
-        self.view.overlay = lambda painter, view: self.lens.paint(painter, view)
-        self.view.grab_at = lambda point: self.lens.grab(self.view, point)
-        self.view.nudge = lambda *keys: self.lens.nudge(*keys)
-        self.view.clicked.connect(self._click)
-        self.rival_view.overlay = self._paint_rival
-        self.rival_view.hide()
-        self.view.view_changed.connect(partial(self.rival_view.look_like, self.view))
-        self.rival_view.view_changed.connect(partial(self.view.look_like, self.rival_view))
-        self._inspectors = QStackedWidget()
-        self._inspectors.hide()
-        for lens in self.lenses:
-            lens.changed.connect(self._ask_again)
-            lens.repaint_wanted.connect(self.view.update)
-            if lens.inspector:
-                self._inspectors.addWidget(lens.inspector)
-        self.stage.addWidget(row(self.lens_choice, QWidget(), stretch=(0, 1)))
-        self.stage.addWidget(row(self.view, self.rival_view, spacing=8), 1)
-        for widget in (self.caption_row, self._inspectors, self.source.transport):
+        self.viewer = viewer = Viewer(self, self.controls)
+        self.view, self.lenses, self.lens_choice = viewer.view, viewer.lenses, viewer.choice
+        viewer.changed.connect(self._ask_again)
+        self.stage.addWidget(row(viewer.choice, QWidget(), stretch=(0, 1)))
+        self.stage.addWidget(viewer.pictures, 1)
+        for widget in (self.caption_row, viewer.inspectors, self.source.transport):
             self.stage.addWidget(widget)
+
+    @property
+    def lens(self) -> Lens:
+        return self.viewer.lens
 
     def _build_controls(self) -> None:
         controls, saving = self.controls, self.saving
@@ -231,23 +202,14 @@ class DetectPanel(Panel):
         self._analyst.cancel()
         self.caption.setText("Cancelled. A larger smallest size makes the scan much faster.")
 
-    def _change_lens(self) -> None:
-        self.lens.leave()
-        self.lens = self.lens_choice.value
-        self._inspectors.setVisible(self.lens.inspector is not None)
-        if self.lens.inspector:
-            self._inspectors.setCurrentWidget(self.lens.inspector)
-            self._inspectors.setFixedHeight(self.lens.inspector_height)
-        self._ask_again()
-
-    def _click(self, point: QPointF) -> None:
-        if not self.lens.click(point):
-            self.lens_choice.set_value(self.why)
-            self.why.click(point)
+    def _current_request(self) -> Request:
+        study = partial(_studied, self.lens, self.lens.study())
+        return self.controls.request(study, shows_saliency=self.lens is self.viewer.saliency)
 
     def _ask_again(self) -> None:
-        study = partial(_studied, self.lens, self.lens.study())
-        self._request = self.controls.request(study, shows_saliency=self.lens is self.saliency)
+        earlier, self._request = self._request, self._current_request()
+        if self._scan_is_long and earlier.sweep != self._request.sweep:
+            self._analyst.cancel()
         self.controls.gate.setEnabled(self._request.hiding_style is None)
         self.controls.share.setEnabled(self._request.gate_share is not None)
         self.miss_warning.setVisible(self._request.hiding_style is not None)
@@ -267,21 +229,18 @@ class DetectPanel(Panel):
     def _receive(self, result: float | Result) -> None:
         if not isinstance(result, Result):
             if not self.source.live:
+                self._scan_is_long = self.activity.isVisible()
                 self.activity.report("Scanning", result, 1)
             return
+        self._scan_is_long = False
         self.activity.end()
         if not self.result or self.result.shot is not result.shot:
             self._arrivals.append(time.monotonic())
         self.result = result
         self.shown.emit(result)
-        self.rival_view.setVisible(len(result.findings) > 1)
-        for view, finding in zip((self.view, self.rival_view), result.findings, strict=False):
-            view.show_picture(finding.picture)
+        if sentence := self.viewer.show(result):
+            self.caption.setText(sentence + self._pace())
         self._label_views()
-        lens, study = result.study
-        if lens is self.lens:
-            lens.moving = result.shot.origin.rate > 0
-            self.caption.setText(lens.show(result.findings[0], study) + self._pace())
 
     def _pace(self) -> str:
         times = self._arrivals
@@ -294,24 +253,8 @@ class DetectPanel(Panel):
         )
 
     def _label_views(self) -> None:
-        if not (result := self.result):
-            return
-        on_air = "● Camera on  " * self.source.camera_on + "● Recording  " * self.saving.recording
-        on_air += "Scan gated by saliency  " * bool(result.request.gate_share)
-        name = "Generated bars" if result.request.stimulus else result.shot.origin.name
-        self.view.badge = on_air + name
-        if len(result.findings) > 1:
-            for view, finding in zip((self.view, self.rival_view), result.findings, strict=True):
-                found = counted(len(finding.survey.detections), "detection")
-                timing = f"{1000 * finding.survey.seconds:.1f} ms"
-                view.badge = (
-                    f"{on_air * (view is self.view)}{finding.model.name}: {found}, {timing}"
-                )
-        self.view.update()
-
-    def _paint_rival(self, painter: QPainter, view: PictureView) -> None:
-        if self.result:
-            draw_tracks(painter, view, self.result.findings[-1], self.result.shot.origin.rate > 0)
+        camera, recording = self.source.camera_on, self.saving.recording
+        self.viewer.label("● Camera on  " * camera + "● Recording  " * recording)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """A camera must not stay on where the user cannot see that it is."""

@@ -1,26 +1,23 @@
 """What the Detect panel's worker does with a frame. Nothing here touches a widget."""
 
-import time
 from collections.abc import Callable, Generator, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
 from facelab.arrays import Bools
-from facelab.attention.saliency import Maps, saliency_maps
+from facelab.attention.saliency import Maps
 from facelab.attention.stimuli import Display
 from facelab.cascade.detector import Detector, Search
-from facelab.cascade.survey import GateCost, Survey, survey
+from facelab.cascade.survey import GateCost, Survey
 from facelab.faces.describing import Questions, described, steadied
 from facelab.faces.marking import hidden
 from facelab.faces.tracking import Track, Tracker
 from facelab.gui.detect.feed import Shot
 from facelab.gui.detect.models import Model, Question
-from facelab.gui.warm_up import warm_detector
+from facelab.gui.detect.scans import Scans
 from facelab.gui.widgets.painting import Picture
-from facelab.media.pixels import mirrored, to_grey
-
-_QUIET_SECONDS = 0.1  # between reports of progress
+from facelab.media.pixels import mirrored
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,12 @@ class Request:
     def gate_share(self) -> float | None:
         """No gate acts while faces are hidden, or a face behind it would stay in plain sight."""
         return None if self.hiding_style else self.share_kept
+
+    @property
+    def sweep(self) -> tuple[object, ...]:
+        """What decides the windows that are scanned."""
+        sizes = self.scale_factor, self.min_size, self.max_size
+        return self.models, sizes, self.mirror, self.stimulus, self.gate_share
 
     def questions_for(self, model: Model) -> Questions:
         """Nothing is asked about what is not a face, or is to be hidden."""
@@ -79,10 +82,11 @@ class Result:
 
 
 class Pipeline:
-    """Remembers the last result, so that looking at a still in another way does not scan again."""
+    """Remembers the last frame, for its tracks and so that a still is not scanned twice."""
 
     def __init__(self) -> None:
         self._last: Result | None = None
+        self._scans: tuple[tuple[object, ...], Scans] | None = None
         self._trackers: list[Tracker] = []  # after the last frame
         self._trackers_before: list[Tracker] = []
 
@@ -97,36 +101,38 @@ class Pipeline:
         yield self._last
 
     def _find(self, shot: Shot, request: Request) -> Generator[float, None, tuple[Finding, ...]]:
-        pixels = request.stimulus().pixels if request.stimulus else shot.frame.pixels
-        pixels = mirrored(pixels) if request.mirror else pixels
-        grey, share = to_grey(pixels), request.gate_share
-        maps = saliency_maps(pixels) if request.shows_saliency or share else None
-        gate = maps.gate(share) if maps and share else None
+        scans, share = self._scans_of(shot, request), request.gate_share
+        maps = scans.saliency if request.shows_saliency else None
         surveys = []
         for model in request.models:
             detector = model.load()
-            warm_detector(detector)
-            search = request.search_for(detector)
-            surveys.append((yield from _calmly(survey(detector, grey, search, gate))))
+            surveys.append((yield from scans.survey(detector, request.search_for(detector), share)))
         cost, first = None, surveys[0]
         if share and request.shows_saliency:
-            ungated = yield from _calmly(survey(first.detector, grey, first.search))
+            ungated = yield from scans.survey(first.detector, first.search)
             cost = first.gate_cost(ungated.detections)
         earlier, self._trackers_before = self._trackers, self._trackers_for(shot, request)
         self._trackers = [copy(tracker) for tracker in self._trackers_before]
-        plain = None if request.hiding_style else Picture.of(pixels)
         findings: list[Finding] = []
         for model, scanned, tracker in zip(request.models, surveys, self._trackers, strict=True):
-            tracks = described(
-                grey, tracker.update(scanned.detections), request.questions_for(model)
-            )
+            questions = request.questions_for(model)
+            tracks = described(scans.grey, tracker.update(scanned.detections), questions)
             if self._last and self._trackers_before is earlier:
                 tracks = steadied(tracks, self._last.findings[len(findings)].tracks)
-            picture = plain or Picture.of(hidden(pixels, tracks, str(request.hiding_style)))
+            style = request.hiding_style
+            picture = Picture.of(hidden(scans.pixels, tracks, style)) if style else scans.picture
+            own_cost = None if findings else cost
             findings.append(
-                Finding(model, scanned, tracks, picture, maps, gate, None if findings else cost)
+                Finding(model, scanned, tracks, picture, maps, scans.gate(share), own_cost)
             )
         return tuple(findings)
+
+    def _scans_of(self, shot: Shot, request: Request) -> Scans:
+        subject = shot, request.mirror, request.stimulus
+        if not self._scans or self._scans[0] != subject:
+            pixels = request.stimulus().pixels if request.stimulus else shot.frame.pixels
+            self._scans = subject, Scans(mirrored(pixels) if request.mirror else pixels)
+        return self._scans[1]
 
     def _trackers_for(self, shot: Shot, request: Request) -> list[Tracker]:
         """The trackers as they stood before this frame, or new ones after any kind of cut."""
@@ -141,17 +147,3 @@ class Pipeline:
 def _scene(shot: Shot, request: Request) -> tuple[object, ...]:
     """Tracks carry on only while this stays the same."""
     return shot.origin, request.models, request.mirror, request.stimulus, not request.gate_share
-
-
-def _calmly(steps: Generator[float, None, Survey]) -> Generator[float, None, Survey]:
-    """Pass on only as much progress as a person can follow."""
-    told = time.monotonic()
-    while True:
-        try:
-            share = next(steps)
-        except StopIteration as end:
-            result: Survey = end.value
-            return result
-        if time.monotonic() - told > _QUIET_SECONDS:
-            yield share
-            told = time.monotonic()

@@ -1,6 +1,5 @@
 """The ROC and precision-recall plots."""
 
-import html
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -92,7 +91,7 @@ class Curves(QWidget):
                 (self.precision, f", AP {curve.average_precision:.3f}"),
             ):
                 self._lines[plot][slot].setData(*lines[plot].T)
-                plot.rename(self._lines[plot][slot], html.escape(name) + note)
+                plot.rename(self._lines[plot][slot], name + note)
         for plot, items in self._lines.items():
             for line in items[len(curves) :]:
                 line.setData([], [])

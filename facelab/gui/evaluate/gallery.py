@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from facelab.arrays import Image
 from facelab.errors import InputError
 from facelab.gui.evaluate.marks import look_of
-from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import Card, explain
 from facelab.gui.widgets.painting import outline, to_qimage
+from facelab.gui.widgets.tile_list import say_why_empty
 from facelab.media.pictures import load_image
 from facelab.media.pixels import shrink_to, warp
 from facelab.training.data.labels import Mistake
@@ -40,9 +40,7 @@ class _Tiles(QListWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        with QPainter(self.viewport()) as painter:
-            painter.setPen(QColor(theme.colours.faint))
-            painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text)
+        say_why_empty(self.viewport(), self.empty_text)
 
 
 class Gallery(Card):

@@ -1,11 +1,14 @@
 """The galleries of misses and false alarms, beside the whole picture of the one that is chosen."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from facelab.errors import InputError
 from facelab.gui.evaluate.gallery import Gallery, Thumbnail, thumbnails
 from facelab.gui.evaluate.marks import KEY, draw_judged
 from facelab.gui.jobs import Worker
@@ -66,6 +69,15 @@ class MistakesView(QWidget):
             gallery.tiles.setCurrentRow(0)
         else:
             self._open(result.hardest_objects[0].mistake.picture, None)
+
+    def preview(self, path: Path) -> None:
+        """A picture to look at until there is a result."""
+
+        def read() -> Iterator[tuple[Path, None, Picture]]:
+            with suppress(InputError):  # the evaluation names unreadable pictures
+                yield path, None, Picture.of(load_image(path))
+
+        self._reader.submit(read)
 
     def show_counts(self, counts: Counts) -> None:
         self._threshold = counts.threshold

@@ -52,6 +52,10 @@ class ModelList(QListWidget):
         for model in self._models:
             self.tick(model, model.name in installed_names and not model.is_own)
 
+    def untick_installed(self) -> None:
+        for model in self.ticked:
+            self.tick(model, model.is_own)
+
     def _insert(self, row: int, model: Model) -> None:
         item = QListWidgetItem(model.name)
         item.setCheckState(Qt.CheckState.Unchecked)

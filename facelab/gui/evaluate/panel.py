@@ -10,21 +10,27 @@ from PySide6.QtCore import Signal
 from facelab.cascade.detector import Detector
 from facelab.cascade.loading import MODEL_SUFFIXES
 from facelab.gui import dialogs
-from facelab.gui.detect.lenses.lens import counted
 from facelab.gui.detect.models import Model, model_from
 from facelab.gui.evaluate import work
 from facelab.gui.evaluate.controls import EvaluateControls
 from facelab.gui.evaluate.curves import Curves
+from facelab.gui.evaluate.examiner import Examiner
 from facelab.gui.evaluate.mistakes_view import MistakesView
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import ElidedLabel, button, icon_button, label, row
+from facelab.gui.widgets.words import counted
 from facelab.training.data.reading import LABEL_SUFFIXES
+from facelab.training.data.source import DataSource
 from facelab.training.evaluation.result import Evaluation
 from facelab.training.evaluation.run import PictureDone
 
 _FLATTERY = (
     "Once a model has trained on these mistakes, figures from the same pictures will flatter it. "
     "Judge it on other pictures."
+)
+_SEEN = (
+    "These are the pictures that the model was trained on, so the figures flatter it. "
+    "Press Folder… to test it on labelled pictures that it has not seen."
 )
 
 
@@ -38,14 +44,15 @@ class EvaluatePanel(Panel):
         super().__init__()
         self.labelled: work.LabelledSet | None = None
         self.results: dict[Model, Evaluation] = {}
-        self.result: Evaluation | None = None
-        """The examined model's."""
-        self._examined: Model | None = None
         self._sample_asked = False
-        self._thresholds: dict[Model, float] = {}
+        self._trained_on: DataSource | None = None
         self._opener, self._measurer, self._saver = self.worker(), self.worker(), self.worker()
+        self._matcher = self.worker(1)
         self.controls = EvaluateControls()
+        self._trial = self.controls.trial()
         self.curves, self.mistakes = Curves(), MistakesView(self.worker(8), self.worker())
+        self._examiner = Examiner(self.controls, self.curves, self.mistakes)
+        self._examiner.changed.connect(self._describe)
         self.stage.addWidget(self.curves, 4)
         self.stage.addWidget(self.mistakes, 5)
         self.stage.addWidget(self.caption_row)
@@ -54,9 +61,15 @@ class EvaluatePanel(Panel):
         self._opener.finished.connect(self._end_opening)
         self._measurer.produced.connect(self._take_step)
         self._measurer.failed.connect(lambda: self._stop("The evaluation failed."))
+        self._matcher.produced.connect(self._take_results)
         self._saver.produced.connect(self.retrain_requested)
         self.activity.cancelled.connect(lambda: self._stop("Cancelled."))
-        self._show_results()
+        self._take_results({})
+
+    @property
+    def result(self) -> Evaluation | None:
+        """The examined model's."""
+        return self._examiner.result
 
     def _build_controls(self) -> None:
         controls = self.controls
@@ -82,22 +95,19 @@ class EvaluatePanel(Panel):
         self._resume.hide()
         heading = row(label("Models", "heading"), add, stretch=(1,))
         self.add_section("", heading, controls.models, self._resume)
-        tip = "Go back to the threshold that the model detects with."
-        own = icon_button("The model's own threshold", "restore", tip, self._restore_threshold)
-        self._tuning = row(controls.threshold, own, stretch=(1,))
         tip = "Take these misses and false alarms to the Train panel, to learn from."
         self._retrain = button("Retrain with these", "school-outline", tip, self._save, True)
         note = label(_FLATTERY, "faint", wrap=True)
-        self.add_section("Mistakes of", controls.examined, self._tuning, self._retrain, note)
+        self.add_section(
+            "Mistakes of", controls.examined, self._examiner.tuning, self._retrain, note
+        )
         self.add_advanced(*controls.advanced)
         self.remember(*controls.advanced)
-        for control in controls.advanced:
-            control.changed.connect(self._measure_afresh)
+        controls.min_size.changed.connect(self._measure_afresh)
+        for control in (controls.max_offset, controls.max_ratio):
+            control.changed.connect(self._rematch)
         controls.kind.currentTextChanged.connect(self._choose_class)
         controls.models.changed.connect(self._measure)
-        controls.examined.currentIndexChanged.connect(lambda i: self._examine(self._drawn[i]))
-        controls.threshold.changed.connect(self._follow_threshold)
-        self.curves.picked.connect(self._examine)
 
     def start(self) -> None:
         if not (self.labelled or self._opener.busy):
@@ -112,6 +122,15 @@ class EvaluatePanel(Panel):
 
     def use_detector(self, name: str, detector: Detector) -> None:
         self._take_opened(Model(name, detector))
+
+    def test(self, name: str, detector: Detector, source: DataSource | None) -> None:
+        """Examine a model just trained on `source`, which serves only if no other set is open."""
+        self._trained_on = source
+        if source:  # the installed models find faces, and this one may find anything
+            self.controls.models.untick_installed()
+            if self._sample_asked or not self.labelled:
+                self._open([partial(work.training_set, source)])
+        self.use_detector(name, detector)
 
     def inputs(self) -> dict[str, Any]:
         own = self.labelled if self.labelled and not self._sample_asked else None
@@ -177,7 +196,7 @@ class EvaluatePanel(Panel):
 
     def _take_opened(self, opened: Model | work.LabelledSet) -> None:
         if isinstance(opened, Model):
-            self._examined = opened
+            self._examiner.model = opened
             self.controls.models.add(opened)
             return
         self.labelled = opened
@@ -185,16 +204,24 @@ class EvaluatePanel(Panel):
         self.controls.kind.offer(opened.classes, opened.chosen)
         self.controls.kind.setVisible(bool(opened.chosen))
         self._measure_afresh()
+        self.mistakes.preview(next(iter(opened.labels.pictures)))
 
     def _measure_afresh(self) -> None:
+        self._matcher.cancel()
         self.results = {}
-        self._measure()
+        if self.labelled:  # or else there is nothing to measure until the panel is shown
+            self._measure()
+
+    def _rematch(self) -> None:
+        if self.results:
+            job = partial(work.rematched, dict(self.results), self.controls.trial().tolerance)
+            self._matcher.compute(job, interrupt=False)
 
     def _measure(self) -> None:
         """Show what is known, and measure the ticked models of which nothing is."""
         self._measurer.cancel()
         self._resume.hide()
-        self._show_results()
+        self._take_results({})
         missing = [model for model in self.controls.models.ticked if model not in self.results]
         if self._opener.busy:
             return
@@ -202,15 +229,15 @@ class EvaluatePanel(Panel):
             self._open_sample()
         elif missing:
             self._report("Evaluating")
-            job = partial(work.measure, self.labelled.labels, missing, self.controls.trial())
-            self._measurer.submit(job)
+            self._trial = self.controls.trial()
+            self._measurer.submit(partial(work.measure, self.labelled.labels, missing, self._trial))
         else:
             self.activity.end()
             if not self.result:
                 self.caption.setText("Tick a model to measure it on these pictures.")
 
     def _report(self, activity: str, done: int = 0, total: int = 0) -> None:
-        self.activity.report(f"{done:,} of {total:,}" if total else activity, done, total)
+        self.activity.report(f"Picture {done:,} of {total:,}" if total else activity, done, total)
         if not self.result:
             self.caption.setText(f"{activity}…")
 
@@ -227,53 +254,24 @@ class EvaluatePanel(Panel):
             self._report("Evaluating", step.done, step.total)
             return
         self.activity.end()
-        self.results |= step
-        self._show_results()
+        self._take_results(step)
+        if self._trial != self.controls.trial():
+            self._rematch()
         if problems := next(iter(step.values())).problems:
             more = f" (and {len(problems) - 1:,} more)" * (len(problems) > 1)
             self.banner.say(f"Left out of the figures: {problems[0]}{more}")
+        elif self._trained_on and self.labelled and self.labelled.is_among(self._trained_on):
+            self.banner.say(_SEEN)
 
-    @property
-    def _drawn(self) -> list[Model]:
-        return [model for model in self.controls.models.ticked if model in self.results]
+    def _take_results(self, results: dict[Model, Evaluation]) -> None:
+        self.results |= results
+        self._examiner.show_results(self.results)
 
-    def _show_results(self) -> None:
-        self.curves.show_curves([(model, self.results[model].curve) for model in self._drawn])
-        ticked = self.controls.models.ticked
-        self._examine(self._examined if self._examined in ticked else next(iter(ticked), None))
-
-    def _examine(self, model: Model | None, threshold: float | None = None) -> None:
-        previous, self._examined = self.result, model
-        self.result = result = self.results.get(model) if model else None
-        self.controls.examined.offer([m.name for m in self._drawn], model.name if model else "")
-        self._tuning.setEnabled(result is not None)
-        if model and result:
-            if threshold is None:
-                threshold = self._thresholds.get(model, result.threshold)
-            stops = {*result.curve.round_thresholds(), result.threshold, threshold}
-            self.controls.threshold.offer(sorted(stops), threshold)
-        if result is not previous:
-            self.mistakes.show_result(result, self.controls.threshold.value)
-        self._follow_threshold()
-
-    def _restore_threshold(self) -> None:
-        if self.result:
-            self._examine(self._examined, self.result.threshold)
-
-    def _follow_threshold(self) -> None:
-        counts = self.result.counts(self.controls.threshold.value) if self.result else None
-        self.curves.mark(counts)
+    def _describe(self) -> None:
+        counts = self._examiner.counts
         self._retrain.setEnabled(bool(counts and counts.misses + counts.false_alarms))
-        if not (counts and self.result and self._examined):
-            return
-        self._thresholds[self._examined] = counts.threshold
-        self.mistakes.show_counts(counts)
-        whose = "its own threshold" if counts.threshold == self.result.threshold else "threshold"
-        self.caption.setText(
-            f"{self._examined.name}, at {whose} {counts.threshold:.2f}, finds {counts.hits:,} of "
-            f"{counted(self.result.curve.objects, 'object')} ({counts.rate:.1%}) with "
-            f"{counted(counts.false_alarms, 'false alarm')}."
-        )
+        if counts:
+            self.caption.setText(self._examiner.sentence)
 
     def _save(self) -> None:
         if self.result:

@@ -1,7 +1,8 @@
 """What the Evaluate panel does off the GUI thread."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import NamedTuple
@@ -11,12 +12,13 @@ from platformdirs import user_data_path
 from facelab.cascade.loading import MODEL_SUFFIXES
 from facelab.errors import InputError
 from facelab.gui.detect.models import Model, model_from
-from facelab.training.data.labels import Labels
+from facelab.training.data.labels import LABEL_FILE, Labels
 from facelab.training.data.mistakes import write_mistakes
 from facelab.training.data.reading import label_classes, read_labels
 from facelab.training.data.scenes import practice_scenes
+from facelab.training.data.source import DataSource
 from facelab.training.evaluation.matching import Tolerance
-from facelab.training.evaluation.result import Evaluation
+from facelab.training.evaluation.result import Evaluation, Judged
 from facelab.training.evaluation.run import PictureDone, evaluation_steps
 
 
@@ -27,6 +29,14 @@ class LabelledSet(NamedTuple):
     classes: Sequence[str]
     chosen: str
 
+    def is_among(self, source: DataSource) -> bool:
+        """Whether it is what `source` trains on, under the name of its folder or its label file."""
+        return _folder_or_file(self.path) in map(_folder_or_file, source.positives)
+
+
+def _folder_or_file(path: Path) -> Path:
+    return (path.parent if path.name == LABEL_FILE else path).resolve()
+
 
 class Trial(NamedTuple):
     """The settings that every model is measured with."""
@@ -36,9 +46,12 @@ class Trial(NamedTuple):
 
 
 def read_set(path: Path, chosen: str = "") -> LabelledSet:
-    classes = list(label_classes(path))
-    chosen = (chosen or classes[0]) if len(classes) > 1 else ""
-    labels = read_labels(path, chosen or None)
+    try:  # most sets have one class, and are read only once
+        labels, classes, chosen = read_labels(path), [], ""
+    except InputError:
+        classes = label_classes(path)
+        chosen = chosen if chosen in classes else next(iter(classes), "")
+        labels = read_labels(path, chosen or None)
     if all(box.ignore for boxes in labels.pictures.values() for box in boxes):
         raise InputError(f"{path}: no object is labelled here. Draw boxes in the Data panel.")
     return LabelledSet(path, path.absolute().name, labels, classes, chosen)
@@ -46,6 +59,16 @@ def read_set(path: Path, chosen: str = "") -> LabelledSet:
 
 def practice_set() -> LabelledSet:
     return read_set(practice_scenes("faces"))._replace(name="Practice scenes")
+
+
+def training_set(source: DataSource) -> LabelledSet:
+    for path in source.positives:
+        with suppress(InputError):
+            return read_set(path, source.label or "")
+    raise InputError(
+        "This model learnt from crops, and a test needs whole pictures with boxes. Label some in "
+        "the Data panel, and open their folder here."
+    )
 
 
 def read_any(path: Path) -> Model | LabelledSet:
@@ -74,6 +97,19 @@ def measure(
         else:
             yield step
     yield dict(zip(models, results, strict=True))
+
+
+def rematched(results: Mapping[Model, Evaluation], tolerance: Tolerance) -> dict[Model, Evaluation]:
+    """The same detections, held against the labels with another tolerance."""
+
+    def again(result: Evaluation) -> Evaluation:
+        pictures = {
+            path: Judged.of(old.labels, old.boxes, old.scores, tolerance)
+            for path, old in result.pictures.items()
+        }
+        return Evaluation.of(pictures, result.threshold, result.problems)
+
+    return {model: again(result) for model, result in results.items()}
 
 
 def save_mistakes(result: Evaluation, threshold: float) -> Path:

@@ -14,6 +14,7 @@ from facelab.gui.widgets.basics import Card, row
 from facelab.gui.widgets.feature_strip import FeatureStrip, Tile
 from facelab.gui.widgets.painting import to_qimage
 from facelab.gui.widgets.plot import Plot, from_log
+from facelab.gui.widgets.text import Markup
 from facelab.training.report import RoundReport
 
 _RAREST_ALARM = 1e-3  # the left end of the ROC curve's axis
@@ -82,7 +83,7 @@ class Board(QWidget):
         self.error_curves = {
             "training_error": plot.curve("training", "positive"),
             "validation_error": plot.curve("validation", "negative", "dashed"),
-            "bound": plot.curve("bound ∏ <i>Z</i>", "third", "dotted"),
+            "bound": plot.curve(Markup("bound ∏ <i>Z</i>"), "third", "dotted"),
         }
         self._now = plot.dots("", "text")
 

@@ -1,6 +1,7 @@
 """Choosing what the Train panel learns from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +16,6 @@ _ROLES = {
     "Objects": "A folder of crops of your object, or of pictures labelled in the Data panel.",
     "Backgrounds": "A folder of pictures that show no such object.",
 }
-
-
 _ANSWERS = {
     "Yes faces": "A folder of photographs or crops of faces that have the attribute.",
     "No faces": "A folder of faces that do not have it.",
@@ -30,6 +29,8 @@ class DataChoice(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.source: DataSource | None = None
+        self.waiting_mistakes: tuple[Path, ...] = ()
+        """To be added to the next objects that are chosen."""
         self._roles = _ROLES
         self._other_source: DataSource | None = None
         self.summary, self._names = label(role="faint", wrap=True), ElidedLabel()
@@ -66,6 +67,8 @@ class DataChoice(QWidget):
         self._names.setText(" + ".join(names) or "Built-in faces")
 
     def choose(self, source: DataSource | None) -> None:
+        if source and self.waiting_mistakes and self._roles is _ROLES:
+            source, self.waiting_mistakes = replace(source, mistakes=self.waiting_mistakes), ()
         self.show_source(source)
         self.chosen.emit(source)
 
@@ -88,4 +91,7 @@ class DataChoice(QWidget):
             backgrounds = tuple(paths)
         else:
             objects = tuple(paths)
-        self.choose(DataSource(objects, backgrounds))
+        if self.source and objects == self.source.positives:  # its class and window still hold
+            self.choose(replace(self.source, negatives=backgrounds))
+        else:
+            self.choose(DataSource(objects, backgrounds))

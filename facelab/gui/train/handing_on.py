@@ -1,6 +1,6 @@
 """What can be done with the model as it stands at the round on show."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject
 
 from facelab.cascade.loading import save_detector
 from facelab.cascade.native_detector import NativeDetector
-from facelab.errors import InputError
 from facelab.faces.attributes import Attribute, save_attribute
+from facelab.files import refuse_overwrite
 from facelab.gui import dialogs
+from facelab.gui.tasks import Tasks
 from facelab.gui.widgets.basics import button, column, row
-from facelab.training.data.reading import read_labels
+from facelab.gui.widgets.words import counted
+from facelab.training.run import Run
 from facelab.training.steps import Progress
 
 if TYPE_CHECKING:
@@ -24,18 +26,11 @@ Then = Callable[[], object]
 """What is left to do on the GUI thread."""
 
 
-def _holds_labels(path: Path) -> bool:
-    try:
-        return bool(read_labels(path).pictures)
-    except InputError:  # a .vec file, or several classes
-        return False
-
-
 class HandingOn(QObject):
     def __init__(self, panel: "TrainPanel") -> None:
         super().__init__(panel)
         self._panel = panel
-        self.worker = panel.worker()
+        self.tasks = Tasks(panel)
         tip = "Evaluate it on labelled pictures, and look at its mistakes."
         self.test_button = button(
             "Test it", "chart-line", tip, partial(self._with_detector, self._evaluate)
@@ -58,26 +53,26 @@ class HandingOn(QObject):
 
     def _with_detector(self, use: Callable[[str, Trained], Then]) -> None:
         panel = self._panel
-        if panel.session is None:
+        if panel.session is None or not panel.transport.count:
             return
         run, index = panel.session.run, panel.transport.position
 
-        def job() -> Iterator[Progress | Then]:
+        def job() -> Generator[Progress, None, Then]:
             model = run.rounds[index].model
             features = sum(len(stage.nodes) for stage in model.stages)
-            yield use(f"Just trained, {features:,} features", (yield from run.model_at(model)))
+            name = f"Just trained, {counted(features, 'feature')}"
+            return use(name, (yield from run.model_at(model)))
 
         panel.transport.set_playing(False)
-        panel.activity.report("Choosing the threshold")
-        self.worker.submit(job)
+        self.tasks.run("Choosing the threshold", job, lambda then: then())
 
     def _try(self, name: str, detector: Trained) -> Then:
         return partial(self._panel.try_requested.emit, name, detector)
 
     def _evaluate(self, name: str, detector: Trained) -> Then:
-        source = self._panel.choice.source
-        labels = next(filter(_holds_labels, source.positives if source else ()), None)
-        return partial(self._panel.evaluation_requested.emit, name, detector, labels)
+        run = self._panel.session and self._panel.session.run
+        source = run.header.source if isinstance(run, Run) and run.folder else None
+        return partial(self._panel.evaluation_requested.emit, name, detector, source)
 
     def _ask(self) -> None:
         kinds = {"facelab model": [".json"], "OpenCV cascade": [".xml"]}
@@ -87,8 +82,9 @@ class HandingOn(QObject):
             self._with_detector(partial(self._save, path))
 
     def _save(self, path: Path, _: str, detector: Trained) -> Then:
+        refuse_overwrite([path], self._panel.input_files())
         if isinstance(detector, Attribute):
             save_attribute(path, detector)
         else:
             save_detector(path, detector)
-        return partial(self._panel.banner.confirm, f"Saved {path}")
+        return partial(self._panel.banner.confirm, f"Saved {path}.")

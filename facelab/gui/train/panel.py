@@ -1,8 +1,7 @@
 """The Train panel."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,14 @@ from facelab.gui.train import keeping, wording
 from facelab.gui.train.board import Board
 from facelab.gui.train.controls import TrainControls
 from facelab.gui.train.data_choice import DataChoice
-from facelab.gui.train.handing_on import HandingOn, Then
-from facelab.gui.train.session import Session, new_run_folder, read_data, runs_folder
+from facelab.gui.train.handing_on import HandingOn
+from facelab.gui.train.preparing import Preparing
+from facelab.gui.train.session import Session, runs_folder
 from facelab.gui.train.stage_table import StageTable
 from facelab.gui.widgets.basics import ElidedLabel, button, row
 from facelab.gui.widgets.transport import Speed, Transport
-from facelab.training.attribute_run import AttributeRun, FaceSets
+from facelab.training.attribute_run import AttributeRun
 from facelab.training.data.source import DataSource
-from facelab.training.dataset import Dataset
 from facelab.training.run import Run
 from facelab.training.run_folder import RUN_FILE, holds_run
 from facelab.training.steps import Mining, Progress
@@ -40,21 +39,19 @@ class TrainPanel(Panel):
     summary = "Watch boosting choose features."
 
     try_requested = Signal(str, object)  # a name and a detector
-    evaluation_requested = Signal(str, object, object)  # and its labelled pictures, if it has any
+    evaluation_requested = Signal(str, object, object)  # and the DataSource, if not built in
 
     def __init__(self) -> None:
         super().__init__()
         self.session: Session | None = None
-        self._loaded: tuple[DataSource | None, Dataset | FaceSets] | None = None
         self._play_when_ready = False
-        self._loader, self._trainer, self._handing_on = (
-            self.worker(),
-            self.worker(),
-            HandingOn(self),
-        )
-        for worker in (self._loader, self._trainer, self._handing_on.worker):
-            worker.produced.connect(self._receive)
-            worker.finished.connect(self.activity.end)
+        self.controls, self.choice = TrainControls(self), DataChoice()
+        self._preparing = Preparing(self, self.controls, self.choice)
+        self._preparing.began.connect(self._begin_loading)
+        self._preparing.ready.connect(self._use_run)
+        self._trainer, self._handing_on = self.worker(), HandingOn(self)
+        self._trainer.produced.connect(self._receive)
+        self._trainer.finished.connect(self._end_activity)
         self._trainer.finished.connect(self._carry_on)
         self._trainer.failed.connect(self._give_up)
         self.activity.cancelled.connect(self._cancel)
@@ -78,24 +75,22 @@ class TrainPanel(Panel):
         self.stage.addWidget(row(self.transport, self.stop_button, stretch=(1,)))
 
     def _build_controls(self) -> None:
-        self.controls, self.choice, self.stage_table = (
-            TrainControls(self),
-            DataChoice(),
-            StageTable(),
-        )
-        self.time_note = ElidedLabel(role="faint")
+        self.stage_table = StageTable()
+        self.time_note, self.mining_note = ElidedLabel(role="faint"), ElidedLabel(role="faint")
         self.add_section("", self.choice)
         self.add_section(
-            "Method", *self.controls.presets, self.controls.biased, self.time_note, self.stage_table
+            "Method",
+            *self.controls.presets,
+            self.controls.biased,
+            self.time_note,
+            self.stage_table,
+            self.mining_note,
         )
         self.add_section("", self._handing_on.buttons)
         self.add_advanced(*self.controls.fields.values())
         self.remember(*self.controls.presets)
         self.controls.show_preset()
         self.choice.use_for(self.controls.attribute)
-        self.controls.changed.connect(self._restart)
-        self.controls.biased.changed.connect(self._reload_sample)
-        self.choice.chosen.connect(self._load)
         self.choice.run_wanted.connect(self._ask_run)
         self.stage_table.round_chosen.connect(self._go_to)
         self._offer()
@@ -106,7 +101,7 @@ class TrainPanel(Panel):
     def reset(self) -> None:
         super().reset()
         self.controls.show_preset()
-        self._restart()
+        self._preparing.restart()
 
     def accepts(self, paths: Sequence[Path]) -> bool:
         lists = ".vec", ".txt", ".dat", ".csv"
@@ -117,11 +112,11 @@ class TrainPanel(Panel):
 
     def _ask_run(self) -> None:
         if folder := dialogs.ask_folder(self, "Choose a run's folder", runs_folder()):
-            self._open_run(folder)
+            self._preparing.open_run(folder)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         if paths[0].name == RUN_FILE or holds_run(paths[0]):
-            self._open_run(paths[0] if paths[0].is_dir() else paths[0].parent)
+            self._preparing.open_run(paths[0] if paths[0].is_dir() else paths[0].parent)
         else:
             self.choice.take(paths, self.drop_target)
 
@@ -131,21 +126,18 @@ class TrainPanel(Panel):
     def restore(self, inputs: Mapping[str, Any]) -> None:
         self.choice.choose(keeping.source_from(inputs))
 
+    def input_files(self) -> list[Path]:
+        source = self.choice.source
+        return [*source.positives, *source.negatives, *source.mistakes] if source else []
+
     def facts(self) -> dict[str, str]:
-        shown = self.session and self.transport.count
-        return (
-            keeping.facts_of(self.session.run, self.transport.position)
-            if self.session and shown
-            else {}
-        )
+        if self.session and self.transport.count:
+            return keeping.facts_of(self.session.run, self.transport.position)
+        return {}
 
     @property
     def busy(self) -> bool:
         return super().busy or self._redraw.isActive()
-
-    def _reload_sample(self) -> None:
-        if self.controls.attribute and self.choice.source is None:
-            self._load(None)
 
     def use_source(self, source: DataSource) -> None:
         if self.controls.attribute:
@@ -158,85 +150,43 @@ class TrainPanel(Panel):
             self.choice.choose(replace(source, mistakes=(*source.mistakes, mistakes)))
             self._play_when_ready = True
         else:
-            self.banner.say("Choose your own objects first. Mistakes are added to those.")
-
-    def _load(self, source: DataSource | None) -> None:
-        attribute, biased = self.controls.attribute, self.controls.biased.value
-
-        def job() -> Iterator[Progress | Then]:
-            yield partial(self._use_data, source, (yield from read_data(source, attribute, biased)))
-
-        self._begin_loading()
-        if source and not (source.positives and (source.negatives or not attribute)):
-            self._loader.cancel()
-            self.banner.confirm("Now choose the other folder.")
-        else:
-            self._loader.submit(job)
-
-    def _open_run(self, folder: Path) -> None:
-        self._begin_loading()
-        self._loader.compute(lambda: partial(self._use_run, Run.open(folder), True))
+            self.choice.waiting_mistakes = (mistakes,)
+            self.banner.say("Choose the objects to learn from. The mistakes will be added to them.")
 
     def _begin_loading(self) -> None:
         self._play_when_ready = False
         self.banner.hide()
         self.transport.set_playing(False)
+        if self.session is None:
+            self.caption.setText("Reading the pictures…")
 
-    def _receive(self, event: Progress | Then | None) -> None:
+    def _end_activity(self) -> None:
+        if not (self._preparing.tasks.busy or self._handing_on.tasks.busy):
+            self.activity.end()
+
+    def _receive(self, event: Progress | None) -> None:
         if isinstance(event, Progress):
             self.activity.report(event.activity, event.done, event.total)
             if isinstance(event, Mining) and event.latest and self.transport.count:
                 self.board.mined.show_windows(event.latest)
-        elif event:
-            event()
+                self.mining_note.setText(event.activity)
         elif session := self.session:
-            self.activity.end()
+            self._end_activity()
             self.transport.set_count(len(session.run.rounds), session.run.reason is None)
             if session.stopped:
                 self.transport.follow(self.transport.count - 1)
             self._redraw_soon()
 
-    def _use_data(self, source: DataSource | None, data: Dataset | FaceSets) -> None:
-        self._loaded = source, data
-        self._restart()
-        if source:
-            self.opened.emit([*source.positives, *source.negatives])
-        if data.skipped:
-            self.banner.say(
-                f"Problems with the data: {len(data.skipped):,}. First, {data.skipped[0]}"
-            )
-
-    def _restart(self) -> None:
-        if self.choice.use_for(self.controls.attribute):
-            self._loaded = None
-        if self._loaded is None:
-            if self.session or self._loader.busy:  # or else the panel has yet to be shown
-                self._load(self.choice.source)
-            return
-        source, data = self._loaded
-        folder = new_run_folder() if source else None
-        start: Callable[[], Run | AttributeRun]
-        if isinstance(data, FaceSets):
-            start = partial(AttributeRun, data, self.controls.attribute_settings(), folder)
-        else:
-            start = partial(
-                Run.new, source or DataSource(()), data, self.controls.settings(), folder
-            )
-        self._loader.compute(lambda: partial(self._use_run, start(), False))
-
-    def _use_run(self, run: Run | AttributeRun, from_disk: bool) -> None:
+    def _use_run(self, run: Run | AttributeRun) -> None:
         self._trainer.cancel()
         earlier, self.session = self.session, Session(run)
         self.session.earlier = earlier
-        if from_disk and isinstance(run, Run):
-            self._loaded = None
-            self.controls.show_settings(run.settings)
-            self.choice.use_for(attribute=False)
-            self.choice.show_source(run.header.source)
-            self.opened.emit([run.folder])
+        if earlier and (news := wording.kept_note(earlier.run, run)) and not self.banner.message:
+            self.banner.confirm(news)
         self.choice.summary.setText(run.summary)
         self.board.show_data(run.mean_object, wording.class_names(run))
         self.stage_table.show_stages([])
+        self.mining_note.setText("")
         self.caption.setText("Preparing the samples for the first round…")
         self.transport.follow(0)
         self.transport.set_count(len(run.rounds), growing=run.reason is None)
@@ -266,19 +216,22 @@ class TrainPanel(Panel):
     def _stop(self) -> None:
         if session := self.session:
             self._cancel()
+            self.activity.report("Saving the model")
             self._trainer.submit(session.stop)
 
     def _give_up(self) -> None:
         self.transport.set_playing(False)
         self.transport.set_count(self.transport.count)
-        self.caption.setText("Training stopped. The stages that were finished are kept.")
+        self.caption.setText(wording.after_failure(self.session))
 
     def _cancel(self) -> None:
         self.transport.set_playing(False)
         self.transport.follow(self.transport.position)
         self._follow_play(False)
-        for worker in (self._loader, self._trainer, self._handing_on.worker):
-            worker.cancel()
+        self._trainer.cancel()
+        if not self.transport.count:
+            next_step = "Press Play to go on." if self.session else "Choose what to learn from."
+            self.caption.setText(f"Cancelled. {next_step}")
 
     def _go_to(self, index: int) -> None:
         self.transport.set_playing(False)
@@ -292,8 +245,8 @@ class TrainPanel(Panel):
 
     def _offer(self) -> None:
         cascade = self.session.run.settings.cascade if self.session else True
-        self.stage_table.setVisible(cascade)
-        self.board.mined_card.setVisible(cascade)
+        for widget in (self.stage_table, self.mining_note, self.board.mined_card):
+            widget.setVisible(cascade)
         attribute = bool(self.session and isinstance(self.session.run, AttributeRun))
         self.board.confusion_card.setVisible(attribute)
         self._handing_on.test_button.setEnabled(not attribute)
@@ -306,6 +259,8 @@ class TrainPanel(Panel):
             return
         run = session.run
         self.board.show_round(run.rounds[: self.transport.count], index)
+        if not self.stage_table.topLevelItemCount() and (warning := wording.poor_start(run)):
+            self.banner.say(warning)
         self.stage_table.show_stages(run.stages)
         finished = run.stages[: len(run.rounds[index].model.stages) - 1]
         self.board.mined.show_windows(list(finished[-1].mined) if finished else [])

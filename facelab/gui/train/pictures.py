@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from facelab.arrays import Image
@@ -11,7 +11,8 @@ from facelab.cascade.model import Feature
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import explain
 from facelab.gui.widgets.feature_art import draw_feature, draw_window, fitted
-from facelab.gui.widgets.painting import to_qimage
+from facelab.gui.widgets.painting import pen, to_qimage
+from facelab.gui.widgets.tile_list import say_why_empty
 from facelab.media.pixels import stretched
 from facelab.training.report import HEAVIEST, Heaviest
 
@@ -47,6 +48,8 @@ class HeaviestView(QWidget):
         self.groups: list[tuple[str, str, Heaviest]] = []  # name, colour, samples
         self.setMinimumSize(120, 110)
         explain(self, "The heaviest samples", "The next feature must get these right. Click one.")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._current = -1  # among the samples of both groups
 
     def _layout(self) -> list[tuple[QRectF, list[QRectF]]]:
         """For each group, the place of its name and of its thumbnails."""
@@ -74,22 +77,42 @@ class HeaviestView(QWidget):
                 painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, text)
                 for cell, window in zip(cells, heaviest.windows, strict=True):
                     draw_window(painter, cell, to_qimage(stretched(window)))
+            if self.hasFocus() and (cells := self._cells()):
+                painter.setPen(pen(theme.colours.accent, 2.5))
+                painter.drawRect(cells[max(0, self._current) % len(cells)])
+
+    def _cells(self) -> list[QRectF]:
+        return [cell for _, cells in self._layout() for cell in cells]
+
+    def _stories(self) -> list[str]:
+        return [
+            f"This sample weighs {weight:,.1f} times the mean, because the vote on it so far is "
+            f"{score:+.2f}: "
+            + (
+                "right, but not by much."
+                if (score >= 0) == (colour == "positive")
+                else "the wrong sign."
+            )
+            for _, colour, heaviest in self.groups
+            for weight, score in zip(heaviest.weights, heaviest.scores, strict=True)
+        ]
 
     def _story(self, point: QPointF) -> str:
-        for (_, colour, heaviest), (_, cells) in zip(self.groups, self._layout(), strict=True):
-            for cell, weight, score in zip(cells, heaviest.weights, heaviest.scores, strict=True):
-                if cell.contains(point):
-                    right = (score >= 0) == (colour == "positive")
-                    verdict = "right, but not by much" if right else "the wrong sign"
-                    return (
-                        f"This sample weighs {weight:,.1f} times the mean, because the vote on it "
-                        f"so far is {score:+.2f}: {verdict}."
-                    )
-        return ""
+        pairs = zip(self._cells(), self._stories(), strict=True)
+        return next((story for cell, story in pairs if cell.contains(point)), "")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if story := self._story(event.position()):
             self.asked.emit(story)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        by = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if by and (stories := self._stories()):
+            self._current = (self._current + by) % len(stories)
+            self.asked.emit(stories[self._current])
+            self.update()
+        else:
+            super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (story := self._story(QPointF(event.pos()))):
@@ -113,11 +136,10 @@ class MinedView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if not len(self.windows):
+            say_why_empty(self, "None before stage 2")
+            return
         with QPainter(self) as painter:
-            if not len(self.windows):
-                painter.setPen(QColor(theme.colours.faint))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "None before stage 2")
-                return
             height = self.height() / 2
             width = height * self.windows[0].shape[1] / self.windows[0].shape[0]
             columns = max(1, int(self.width() / width))

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from facelab.training.attribute_run import AttributeRun, FaceSets, folder_faces, painted_faces
-from facelab.training.data.source import DataSource
-from facelab.training.dataset import Dataset, built_in_dataset, load_dataset
+from facelab.training.attribute_run import AttributeRun
 from facelab.training.estimate import seconds_left
 from facelab.training.run import Run
 from facelab.training.steps import Progress
@@ -24,17 +22,6 @@ def new_run_folder() -> Path:
     return runs_folder() / (
         time.strftime("%Y-%m-%d %H.%M.%S", time.localtime(now)) + f"{now % 1:.3f}"[1:]
     )
-
-
-def read_data(
-    source: DataSource | None, attribute: bool, biased: bool
-) -> Generator[Progress, None, Dataset | FaceSets]:
-    """The user's pictures, or else the built-in ones."""
-    if not attribute:
-        return (yield from load_dataset(source) if source else built_in_dataset())
-    if source is None:
-        return painted_faces(biased)
-    return (yield from folder_faces(source.positives[0], source.negatives[0]))
 
 
 class Session:

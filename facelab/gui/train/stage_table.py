@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from facelab.gui.widgets.basics import explain
+from facelab.gui.widgets.tile_list import say_why_empty
 from facelab.training.steps import StageDone
+
+_LAST_ROUND = Qt.ItemDataRole.UserRole
 
 
 class StageTable(QTreeWidget):
@@ -14,10 +18,10 @@ class StageTable(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setHeaderLabels(["", "Size", "Hits", "False alarms"])
+        self.setHeaderLabels(["Stage", "Size", "Hits", "False alarms"])
         tip = (
-            "Each stage's number of features, and the share of validation faces and of background "
-            "windows that pass every stage up to it. Click to go to its last round."
+            "Each stage's number of features, and the share of validation objects and of "
+            "background windows that pass every stage up to it. Click to go to its last round."
         )
         explain(self, "Stages", tip)
         self.setRootIsDecorated(False)
@@ -41,5 +45,7 @@ class StageTable(QTreeWidget):
             item.setData(0, _LAST_ROUND, sum(sizes) - 1)
             self.scrollToBottom()
 
-
-_LAST_ROUND = Qt.ItemDataRole.UserRole
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.topLevelItemCount():
+            say_why_empty(self.viewport(), "No stage is finished yet")

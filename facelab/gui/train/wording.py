@@ -7,6 +7,8 @@ from facelab.training.attribute_run import AttributeRun
 from facelab.training.estimate import in_words
 from facelab.training.run import Run
 
+_FAIR_CHANCE = 30  # features; a stage that is allowed fewer may miss its target on good data
+
 
 def sentence(session: Session, index: int, playing: bool) -> str:
     run, now = session.run, session.run.rounds[index]
@@ -31,6 +33,32 @@ def sentence(session: Session, index: int, playing: bool) -> str:
             f"Error: training {now.training_error:.1%}, validation {now.validation_error:.1%}."
         )
     return text + " Press Play." * (index == 0 and not playing)
+
+
+def poor_start(run: Run | AttributeRun) -> str:
+    """A warning if even the first stage, which has the easiest task, missed its target."""
+    if not (isinstance(run, Run) and run.folder and run.settings.cascade and run.stages):
+        return ""
+    size, settings = len(run.stages[0].model.stages[0].trees), run.settings
+    if size < _FAIR_CHANCE or run.rounds[size - 1].false_alarm_rate <= settings.false_alarm_rate:
+        return ""
+    return (
+        f"The first stage missed its target with {size} features. A few misplaced boxes are "
+        "enough to cause that: look through the Contact sheet in the Data panel."
+    )
+
+
+def after_failure(session: Session | None) -> str:
+    if session and isinstance(session.run, Run) and session.run.folder and session.run.stages:
+        return "Training stopped. Its finished stages are saved, and Open a run… carries it on."
+    return "Training stopped. Choose other data or settings to start again."
+
+
+def kept_note(earlier: Run | AttributeRun, now: Run | AttributeRun) -> str:
+    """For when a run that the user has spent time on leaves the panel."""
+    if isinstance(earlier, Run) and earlier.stages and earlier.folder not in (None, now.folder):
+        return f"The run before this is kept in {earlier.folder}. Open a run… brings it back."
+    return ""
 
 
 def class_names(run: Run | AttributeRun) -> tuple[str, str]:

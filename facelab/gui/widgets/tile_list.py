@@ -20,14 +20,23 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
+    QWidget,
 )
 
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import explain
 from facelab.gui.widgets.painting import pen
+from facelab.gui.widgets.text import as_tip
 
 Index = QModelIndex | QPersistentModelIndex
 _CAPTION_HEIGHT = 15
+
+
+def say_why_empty(widget: QWidget, text: str) -> None:
+    """Call it while `widget` is being painted."""
+    with QPainter(widget) as painter:
+        painter.setPen(QColor(theme.colours.faint))
+        painter.drawText(widget.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
 
 class _TilePainter(QStyledItemDelegate):
@@ -43,7 +52,7 @@ class _TilePainter(QStyledItemDelegate):
     ) -> bool:
         tip = getattr(self._tiles.tile(index.row()), "tip", "") if index.isValid() else ""
         if tip:
-            QToolTip.showText(event.globalPos(), tip, view)
+            QToolTip.showText(event.globalPos(), as_tip(tip), view)
         return bool(tip)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from facelab.arrays import Ints
 from facelab.cascade.survey import Funnel, Survey
-from facelab.gui.detect.lenses.lens import Lens, counted
+from facelab.gui.detect.lenses.lens import Lens
 from facelab.gui.detect.pipeline import Finding
 from facelab.gui.theme import YELLOW, faded
 from facelab.gui.widgets.basics import Card, label, row
 from facelab.gui.widgets.painting import pen
 from facelab.gui.widgets.picture_view import PictureView
 from facelab.gui.widgets.plot import Plot, from_log
+from facelab.gui.widgets.words import counted
 
 _MOST_WINDOWS = 3000
 _POWERS = {0: "1", 2: "100", 4: "10⁴", 6: "10⁶", 8: "10⁸"}

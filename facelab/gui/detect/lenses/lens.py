@@ -13,6 +13,7 @@ from facelab.gui.detect.pipeline import Finding
 from facelab.gui.theme import SKY, WHITE, YELLOW
 from facelab.gui.widgets.painting import outline, pen, tag
 from facelab.gui.widgets.picture_view import Drag, PictureView
+from facelab.gui.widgets.words import counted
 
 _MOST_BOXES = 400
 _MOST_LABELS = 40
@@ -33,10 +34,6 @@ def draw_tracks(painter: QPainter, view: PictureView, finding: Finding, moving: 
         painter.setBrush(QColor(YELLOW))
         for x, y in () if track.points is None else view.points_on_screen(track.points):
             painter.drawEllipse(QPointF(x, y), *[min(4, 1 + box.width() / 60)] * 2)
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 class Lens(QObject):

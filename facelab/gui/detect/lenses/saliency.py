@@ -14,12 +14,13 @@ from facelab.attention.saliency import Fixation
 from facelab.cascade.survey import Survey
 from facelab.gui.detect.controls import DetectControls
 from facelab.gui.detect.lenses.attention import draw_heat, heat_image
-from facelab.gui.detect.lenses.lens import Lens, counted
+from facelab.gui.detect.lenses.lens import Lens
 from facelab.gui.detect.pipeline import Finding
 from facelab.gui.theme import PINK, WHITE, YELLOW
 from facelab.gui.widgets.basics import Card, column, explain, row
 from facelab.gui.widgets.painting import Picture, from_qimage, outline, pen, tag, to_qimage
 from facelab.gui.widgets.picture_view import PictureView
+from facelab.gui.widgets.words import counted
 
 _FIXATIONS = 5
 _MAPS = {
