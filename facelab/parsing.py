@@ -46,7 +46,7 @@ def blaming(where: Path | str) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
     except MemoryError:
-        raise InputError(f"{where}: there is not enough memory to read it") from None
+        raise InputError(f"{where}: there is not enough memory for it") from None
 
 
 def over_limit(limit: int) -> str:

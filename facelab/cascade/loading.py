@@ -42,6 +42,8 @@ def load_detector(model: str | os.PathLike[str] = "frontal") -> Detector:
     if not path.exists():
         names = ", ".join(shipped_models())
         raise InputError(f"{model}: no such file, and not a built-in model ({names})")
+    if not model_path(path).exists():
+        raise InputError(f"{model}: a folder with no model.json, so not a trained model")
     return read_model_file(model_path(path), read_detector)
 
 

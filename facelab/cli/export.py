@@ -43,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _export_model(source: str, out: Path) -> None:
     from facelab.cascade.loading import load_detector, model_path, save_detector
 
+    if Path(source).exists() and not model_path(Path(source)).exists():
+        raise InputError(f"{source}: holds no model (for labels, end OUT with .csv, .dat or .vec)")
     refuse_overwrite([out], [model_path(Path(source))])
     save_detector(out, load_detector(source))
 

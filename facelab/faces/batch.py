@@ -16,8 +16,9 @@ from facelab.faces.sources import Source
 from facelab.faces.tables import FileResult, Row, csv_text, json_text, table_columns, table_row
 from facelab.faces.tracking import Track, Tracker, untracked
 from facelab.files import check_folder, check_writable, refuse_overwrite, write_text
-from facelab.media.pictures import load_nonblank, save_image
+from facelab.media.pictures import load_nonblank, picture_size, save_image
 from facelab.media.recording import video_writer
+from facelab.media.room import room_for
 from facelab.media.video import Video, is_video
 from facelab.threads import ordered_map
 
@@ -112,14 +113,18 @@ class Batch:
 
     def _picture(self, source: Source) -> FileResult:
         try:
-            image = load_nonblank(source.path)
-            tracks = untracked(self.detector.find(image, self.search))
-            tracks = described(image, tracks, self.questions)
-            for copy in self.outputs.copies(source):
-                save_image(_with_folder(copy.path), copy.marked(image, tracks, video=False))
-            return FileResult(source.name, tuple(self._record(source, image, tracks, None)))
+            # A pipe, such as standard input, can be read only once.
+            with room_for(picture_size(source.path) if source.path.is_file() else (0, 0)):
+                return FileResult(source.name, self._still(source))
         except (InputError, OSError, MemoryError) as error:
             return FileResult(source.name, error=_message(source, error))
+
+    def _still(self, source: Source) -> tuple[Row, ...]:
+        image = load_nonblank(source.path)
+        tracks = described(image, untracked(self.detector.find(image, self.search)), self.questions)
+        for copy in self.outputs.copies(source):
+            save_image(_with_folder(copy.path), copy.marked(image, tracks, video=False))
+        return tuple(self._record(source, image, tracks, None))
 
     def video(self, source: Source, copies: Sequence[Copy]) -> Iterator[FileResult | FrameDone]:
         rows: list[Row] = []

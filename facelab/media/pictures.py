@@ -20,7 +20,7 @@ from facelab.errors import InputError
 from facelab.files import replacing
 from facelab.parsing import over_limit
 
-MAX_PIXELS = 256_000_000
+MAX_PIXELS, MAX_SIDE = 256_000_000, 500_000
 MAX_PICTURE_BYTES = 2_500_000_000  # so many pixels fit, unpacked, in four channels of 16 bits
 _BAND_PIXELS = 500_000
 _PNG_TAIL = 70_000  # bytes, which hold the largest block of tags that cameras write
@@ -107,13 +107,13 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[PIL.ImageFile.ImageFile]:
     try:
         if (size := Path(path).stat().st_size) <= MAX_PICTURE_BYTES:
             with PIL.Image.open(path, formats=list(_SUFFIXES_OF)) as picture:
-                if picture.width * picture.height > MAX_PIXELS:
+                if picture.width * picture.height > MAX_PIXELS or max(picture.size) > MAX_SIDE:
                     raise DecompressionBombError
                 yield picture
             return
         cause = over_limit(MAX_PICTURE_BYTES)
     except (DecompressionBombError, DecompressionBombWarning):
-        cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+        cause = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels, {MAX_SIDE:,} a side"
     except PIL.UnidentifiedImageError:
         unknown = "not a picture in a known format (JPEG, PNG, TIFF, WebP, HEIC, ...)"
         cause = unknown if size else "the file is empty"

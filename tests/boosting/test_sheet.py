@@ -10,6 +10,7 @@ from facelab.training.data.sheet import read_sheet
         "size,age,ill\n1.5,30,yes\n2.5,40,no\n3,50,no\n",
         "\ufeffPatients;;\r\n\r\nsize;age;ill\r\n1,5;30;Yes\r\n;;\r\n2,5;40;no\r\n3;50;NO\r\n",
         ",size,age,ill\n0,1.5,30,yes\n1,2.5,40,no\n2,3,50,no\n3,NA,60,no\n",
+        "size;age;ill;remark\n1.500;30;yes;NA\n2.5;40;no;seen twice\n3;50;ｎｏ;\n",
     ],
 )
 def test_tables_are_read_as_people_save_them(tmp_path, text):
@@ -28,10 +29,14 @@ def test_tables_are_read_as_people_save_them(tmp_path, text):
         ("1,2\n3,4\n", "column names"),
         ("a,b\n", "whole rows"),
         ("a;b\n1.234;x\n2;y\n", "line 2: '1.234'"),
+        ("a,b\n" + "1,x\n" * 100_001, "limit of 100,000 rows"),
+        (",".join(map("c{}".format, range(201))), "limit of 200 columns"),
+        ("a,b\n1,café\n", "not UTF-8"),
         ("a,b\n1,x\n2,y\n3,y,7\n", "line 4: the row has more cells"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_bad_tables_are_refused_with_the_cause(tmp_path, text, cause):
-    (path := tmp_path / "t.csv").write_text(text)
+    (path := tmp_path / "t.csv").write_text(text, "cp1252")
     with pytest.raises(InputError, match=f"t.csv.*{cause}"):
         read_sheet(path)

@@ -66,6 +66,7 @@ def test_files_as_people_save_them_give_the_same_boxes(tmp_path, text):
     expected = load(tmp_path, text).detect(small_portrait(60)).boxes
     assert len(expected)
     variants = ["\ufeff" + text, text.replace("\n", "\r\n"), f"\n\n{text}\n\n"]
+    variants.append(text.encode("utf-16"))
     commented = text.encode().replace(b"<stages>", b"<!-- by Andr\xe9 -- 2004 ---><stages>")
     for variant in (*variants, commented):
         assert np.array_equal(load(tmp_path, variant).detect(small_portrait(60)).boxes, expected)
@@ -97,6 +98,8 @@ def test_files_as_people_save_them_give_the_same_boxes(tmp_path, text):
         (f'<!DOCTYPE a [<!ENTITY e0 "ha">{ENTITIES}]><a>&e9;</a>', "entities"),
         ("<svg/>", "not an OpenCV cascade"),
         ("plain words", "neither"),
+        ("version https://git-lfs.github.com/spec/v1", "Git LFS"),
+        (VERSION_1.replace('"lbp":false', '"lbp":"false"'), "not true or false"),
         ('{"a":' * 100_000, "damaged"),
         (VERSION_1.replace('"version":1', '"version":99'), "newer facelab"),
         (VERSION_1.replace("[1,1,4", "[1.5,1,4"), "whole number"),

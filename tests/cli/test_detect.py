@@ -1,6 +1,8 @@
 import csv
+import io
 import json
 import shutil
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -11,7 +13,11 @@ from facelab.cli.main import main
 from facelab.media.pictures import save_image
 from facelab.media.samples import PORTRAIT
 from facelab.media.video import Video
+from facelab.training.data.labels import Box, Labels
+from facelab.training.evaluation.detections_file import evaluate_table
+from facelab.training.evaluation.matching import Tolerance
 from tests.support import FACE, fits, portrait, stock, write_clip
+from tests.training.data.making import ODD_NAMES
 
 
 def detect(*words):
@@ -81,6 +87,31 @@ def test_a_video_keeps_its_identity_and_its_blur_through_missed_frames(tmp_path)
             assert detail[0] < 0.5 * detail[1]
 
 
+def test_a_video_that_is_cut_off_gives_its_faces_and_says_so(tmp_path, capsys):
+    whole = write_clip(tmp_path / "a.avi", frames=8, rate=2).read_bytes()
+    (tmp_path / "a.avi").write_bytes(whole[: len(whole) // 2])
+    assert detect(tmp_path / "a.avi") == 2
+    output = capsys.readouterr()
+    assert "a.avi: cut off after" in output.err and len(rows(output.out)) >= 3
+
+
+def test_names_stay_text_from_detections_to_their_evaluation(tmp_path, monkeypatch):
+    pictures = [tmp_path / name for name in ODD_NAMES]
+    for path in pictures:
+        save_image(path, portrait()[40:200, 140:300])
+    (tmp_path / "Thumbs.db").touch()
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert detect(*tmp_path.iterdir()) == 0
+    pipe.flush()
+    (tmp_path / "found.csv").write_bytes(printed := pipe.buffer.getvalue())
+    assert not any(row["image"].startswith(tuple("=+-@ ")) for row in rows(printed.decode()))
+    labels = Labels(dict.fromkeys(pictures, (Box(35, 30, 95, 95),)))
+    assert evaluate_table(labels, tmp_path / "found.csv", Tolerance()).counts().rate == 1
+    assert detect(tmp_path, "--json", tmp_path / "found.json") == 0
+    files = json.loads((tmp_path / "found.json").read_bytes())["files"]
+    assert [file["image"] for file in files] == sorted(ODD_NAMES)
+
+
 def test_bad_input_gets_one_message_and_status_2(tmp_path, capsys):
     (tmp_path / "empty").mkdir()
     save_image(tmp_path / "blank.png", np.zeros((50, 50), np.uint8))
@@ -93,6 +124,12 @@ def test_bad_input_gets_one_message_and_status_2(tmp_path, capsys):
         ([PORTRAIT, "--model", PORTRAIT], "astronaut.png: "),
         ([PORTRAIT, "--scale-factor", 1], "scale factor"),
         ([PORTRAIT, "--csv", tmp_path / "no/o.csv"], "o.csv: cannot be written"),
+        (
+            [PORTRAIT, "--csv", tmp_path / "kept.csv", "--json", tmp_path / "kept.csv"],
+            "a file each",
+        ),
+        ([PORTRAIT, "--crops", tmp_path / "kept.csv"], "kept.csv: this is a file"),
+        ([PORTRAIT, "--model", tmp_path], "no model.json"),
         ([tmp_path / "blank.png", "--csv", tmp_path / "blank.png"], "would be overwritten"),
     ):
         assert detect(*words) == 2

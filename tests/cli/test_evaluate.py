@@ -49,6 +49,21 @@ def test_curves_and_mistakes_are_written(folder, tmp_path):
     assert [float(row["x"]) for row in mistakes] == [330, 11]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffImage;X;Y;W;H;Score\r\nset\\A.PNG;175;70;95;95;2,5\r\n;;;;;\r\n",
+        "filename,xmin,ymin,xmax,ymax,confidence,class\n"
+        "./a.png,175,70,270,165,2.5,face\na.png,9,9,50,50,3,cat\n",
+    ],
+)
+def test_detections_are_read_as_other_programs_write_them(folder, tmp_path, capsys, text):
+    (tmp_path / "found.csv").write_bytes(text.encode())
+    assert evaluate("--detections", "found.csv", "--label", "face", "--json") == 0
+    counts = json.loads(capsys.readouterr().out)["models"][0]["all"]
+    assert (counts["threshold"], counts["hits"], counts["false_alarms"]) == (2.5, 1, 0)
+
+
 def test_a_damaged_picture_is_reported_and_the_rest_are_measured(folder, capsys):
     (folder / "b.png").write_text("not a picture")
     with (folder / "labels.csv").open("a") as file:

@@ -39,6 +39,7 @@ def test_bad_requests_get_one_message_and_overwrite_nothing(tmp_path, capsys):
     before = own.read_bytes()
     for words, message in (
         ([own.parent, own], "this is an input"),
+        ([own.parent, tmp_path / "a.json"], "for labels, end OUT with"),
         ([own, tmp_path / "a.pdf"], "end the name with"),
         ([own, tmp_path / "a.csv", "--window", "9x9"], "only to a .vec"),
         ([tmp_path / "empty", tmp_path / "a.csv"], "no usable labels"),

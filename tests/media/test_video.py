@@ -1,9 +1,12 @@
+import os
+import sys
 from contextlib import closing
 
 import numpy as np
 import pytest
 
 import facelab
+from facelab.media import video as videos
 from facelab.media.recording import video_writer
 from facelab.media.video import Video
 from tests.support import portrait, write_clip
@@ -34,3 +37,31 @@ def test_an_empty_recording_leaves_no_file(tmp_path):
     with pytest.raises(facelab.InputError, match="no frame"), video_writer(tmp_path / "a.mp4", 10):
         pass
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["顔 100%d #1.MP4", "e\u0301 😀.Avi", b"caf\xe9.mp4"])
+def test_any_name_will_do(tmp_path, name):
+    if isinstance(name, bytes) and sys.platform != "linux":
+        pytest.skip("only Linux has file names that are not Unicode")
+    (folder := tmp_path / os.fsdecode(name)).mkdir()
+    with closing(Video(write_clip(folder / folder.name, frames=2))) as video:
+        assert len(list(video.frames())) == 2 and video.damage is None
+
+
+def test_damaged_frames_are_passed_over_and_a_cut_is_noticed(tmp_path):
+    whole = write_clip(tmp_path / "a.avi", frames=12, rate=4).read_bytes()
+    frame = whole.index(b"\xff\xd8", len(whole) // 2)
+    (tmp_path / "hole.avi").write_bytes(whole[:frame] + bytes(800) + whole[frame + 800 :])
+    (tmp_path / "cut.avi").write_bytes(whole[: len(whole) // 2])
+    with closing(Video(tmp_path / "hole.avi")) as video:
+        numbers = [frame.number for frame in video.frames()]
+        assert (len(numbers), numbers[-1]) == (11, 11)
+        assert "hole.avi: the video is damaged" in video.damage
+    with closing(Video(tmp_path / "cut.avi")) as video:
+        assert f"cut.avi: cut off after {len(list(video.frames()))} of 12" in video.damage
+
+
+def test_frames_over_the_limit_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(videos, "MAX_FRAME_PIXELS", 320 * 240 - 1)
+    with pytest.raises(facelab.InputError, match=r"a\.mp4: its frames are larger than the limit"):
+        Video(write_clip(tmp_path / "a.mp4", frames=1))

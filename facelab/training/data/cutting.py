@@ -9,6 +9,7 @@ import numpy as np
 from facelab.arrays import Image
 from facelab.media.pictures import load_reduced, require_nonblank
 from facelab.media.pixels import resize_area, resize_linear, to_grey, warp
+from facelab.media.room import room_for
 from facelab.training.data.labels import Box
 
 Size = tuple[int, int]
@@ -23,7 +24,9 @@ class Photo:
 
     @classmethod
     def load(cls, path: Path, size: Size, scale: float) -> "Photo":
-        return cls(require_nonblank(to_grey(load_reduced(path, min(scale, 1))), str(path)), size)
+        with room_for(size):
+            grey = to_grey(load_reduced(path, min(scale, 1)))
+        return cls(require_nonblank(grey, str(path)), size)
 
     def cut(self, box: Box, size: Size) -> Image:
         """The box's pixels at `size`. Beyond its edge the picture is mirrored."""

@@ -15,7 +15,7 @@ from facelab.training.data.mistakes import read_mistakes
 from facelab.training.data.opencv_lists import read_backgrounds
 from facelab.training.data.reading import read_labels
 from facelab.training.data.source import DataSource
-from facelab.training.data.vec import looks_swapped, read_vec
+from facelab.training.data.vec import is_vec, looks_swapped, read_vec
 from facelab.training.data.window import propose_window
 
 _POSITIVE_FOLDERS = ("p", "pos", "positive", "positives")
@@ -90,7 +90,7 @@ def _subfolders(folder: Path, names: tuple[str, ...]) -> list[Path]:
 
 
 def _add_positives(path: Path, found: Inventory) -> None:
-    if path.suffix.lower() == ".vec":
+    if is_vec(path):
         _add_vec(path, found)
         return
     labels = read_labels(path, found.source.label)

@@ -15,7 +15,7 @@ from facelab.training.data.labels import Box, Labels
 INFO_SUFFIXES = (".dat", ".txt", ".lst", ".info", ".idx")
 # A name may hold spaces and digits, so it runs to the last picture suffix that numbers follow.
 _ENDING = "|".join(map(re.escape, PICTURE_SUFFIXES))
-_INFO_LINE = re.compile(rf"(.*(?:{_ENDING})[\"']?)\s+(\d+)(\s.*)?", re.IGNORECASE)
+_INFO_LINE = re.compile(rf"(.{{0,4096}}(?:{_ENDING})[\"']?)\s+(\d+)(\s.*)?", re.IGNORECASE)
 
 
 def is_info(path: Path) -> bool:

@@ -150,14 +150,17 @@ def _explain(paths: list[Path], unreadable: dict[Path, str], found: Collector) -
     """Say why a file of labels was not read. Its pictures would otherwise pass for crops."""
     for path in paths:
         name, suffix = path.name.lower(), path.suffix.lower()
+        named = name.lstrip("_").startswith("annotations.")
         if path in unreadable:
-            named = name.startswith(("info", "pos")) or "annotation" in name
-            if named or suffix in TABLE_SUFFIXES or picture_of(path, found):
+            named |= name.startswith(("info.", "pos")) or suffix in TABLE_SUFFIXES
+            if named or (suffix == ".txt" and picture_of(path, found)):
                 found.problems.append(unreadable[path])
-                return
-        elif "annotation" in name or (suffix == ".json" and _is_another_tools(path)):
-            with found.at():
-                _read_file(path, found)
+        elif named or (suffix == ".json" and _is_another_tools(path)):
+            trial = Collector()
+            with trial.at():
+                _read_file(path, trial)
+            found.problems += [] if trial.labels(None).pictures else trial.problems[:1]
+        if found.problems:
             return
 
 

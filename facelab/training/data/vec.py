@@ -19,6 +19,17 @@ def _record(area: int) -> np.dtype[np.void]:
     return np.dtype([("gap", "u1"), ("pixels", "<i2", (area,))])
 
 
+def is_vec(path: Path) -> bool:
+    """OpenCV's tools take any name, so the header counts too."""
+    if path.suffix.lower() == ".vec":
+        return True
+    if not path.is_file() or (size := path.stat().st_size) <= _HEADER.size:
+        return False
+    with path.open("rb") as file:
+        count, area, *zeros = _HEADER.unpack(file.read(_HEADER.size))
+    return min(count, area) > 0 and not any(zeros) and not (size - _HEADER.size) % (1 + 2 * area)
+
+
 def read_vec(path: Path, window: tuple[int, int] | None) -> Image:
     """The samples as (n, h, w). The file holds only their area, so no window means a square."""
     content = read_bytes(path, MAX_VEC_BYTES)

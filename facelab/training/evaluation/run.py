@@ -11,8 +11,10 @@ from facelab.cascade.detector import Detector, Search, Size
 from facelab.cascade.loading import load_detector
 from facelab.cascade.opencv_detector import OpenCvDetector
 from facelab.errors import InputError
-from facelab.media.pictures import load_image
+from facelab.media.pictures import load_image, picture_size
 from facelab.media.pixels import to_grey
+from facelab.media.room import room_for
+from facelab.parsing import blaming
 from facelab.threads import ordered_map
 from facelab.training.data.labels import Labels
 from facelab.training.data.reading import read_labels
@@ -36,13 +38,12 @@ def evaluation_steps(
 
     def judge(path: Path) -> list[Judged] | str:
         try:
-            grey = to_grey(load_image(path))
+            with room_for(picture_size(path)):
+                grey = to_grey(load_image(path))
+                with blaming(path):
+                    found = [detector.find(grey, search) for detector, search in lenient]
         except InputError as error:
             return str(error)
-        try:
-            found = [detector.find(grey, search) for detector, search in lenient]
-        except InputError as error:
-            return f"{path}: {error}"
         return [Judged.of(labels.pictures[path], f.boxes, f.scores, tolerance) for f in found]
 
     judged: dict[Path, list[Judged]] = {}

@@ -15,7 +15,7 @@ from facelab.training.data.opencv_lists import read_backgrounds
 from facelab.training.data.reading import label_classes, read_labels
 from facelab.training.data.vec import read_vec
 from facelab.training.data.writing import write_labels, write_vec
-from tests.training.data.making import BOX, picture
+from tests.training.data.making import BOX, picture, write
 
 NAME = "my fish (1) é.png"
 VOC = (
@@ -33,12 +33,6 @@ def coco(**more):
             "categories": [{"id": 3, "name": "fish"}],
         }
     )
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
-    return path
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,9 @@ def test_a_vec_file_is_read_exactly_and_a_swapped_window_is_noticed(tmp_path):
     (tmp_path / "bg.txt").write_text("n/00.png\nn/01.png\n")
     data = load(tmp_path / "a.vec", negatives=(tmp_path / "bg.txt",), window=(25, 16))
     assert np.array_equal(data.validation.crops, faces[1::6]) and not data.skipped
+    shutil.copy(tmp_path / "a.vec", tmp_path / "samples.dat")  # OpenCV takes any name
+    renamed = load(tmp_path / "samples.dat", negatives=(tmp_path / "bg.txt",), window=(25, 16))
+    assert renamed.fingerprint() == data.fingerprint()
     swapped = load(tmp_path / "a.vec", negatives=(tmp_path / "bg.txt",), window=(16, 25))
     assert "was it made at 25x16?" in swapped.skipped[0]
 
