@@ -14,11 +14,13 @@ from PySide6.QtWidgets import QApplication
 
 from facelab.files import RESOURCES
 from facelab.gui.faults import FaultCatcher
+from facelab.gui.remembered import recall
 from facelab.gui.theme import theme
 from facelab.gui.warm_up import warm_up
 from facelab.gui.window import MainWindow
 
 _LONGEST_COLLECTION = 0.004  # seconds
+_WELCOME = "New here? The Lessons menu has five-minute tours, and Help says what each panel is for."
 
 
 def run_window(paths: Sequence[Path]) -> int:
@@ -61,6 +63,8 @@ def _begin(window: MainWindow, paths: Sequence[Path]) -> None:
         window.open_paths(paths)
     else:
         window.show_panel(window.panel)
+    if not paths and not recall("panel", ""):
+        window.panel.banner.confirm(_WELCOME)
     compiler = window.panel.worker()
     compiler.submit(partial(warm_up, matcher_first=window.panel is window.match))
 

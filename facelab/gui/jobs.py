@@ -55,11 +55,18 @@ class Worker(QObject):
                 self.cancel()
             if not self._closed:
                 self._newest += 1
-                self._thread.submit(self._run, job, self._newest)
+                self._thread.submit(self._run_if_newest, job, self._newest)
 
     def compute(self, function: Callable[[], Any], interrupt: bool = True) -> None:
         """`submit`, for work that has one result."""
         self.submit(lambda: [function()], interrupt)
+
+    def enqueue(self, function: Callable[[], Any]) -> None:
+        """`compute`, for work such as saving, which a newer request must never replace."""
+        with self._state:
+            if not self._closed:
+                self._newest += 1
+                self._thread.submit(self._run, lambda: [function()], self._newest)
 
     def cancel(self) -> None:
         """Stop the running job at its next step, and drop whatever it has not yet delivered."""
@@ -75,8 +82,12 @@ class Worker(QObject):
                 self.cancel()
         self._thread.shutdown()
 
+    def _run_if_newest(self, job: Job, number: int) -> None:
+        if number == self._newest:
+            self._run(job, number)
+
     def _run(self, job: Job, number: int) -> None:
-        if number < self._newest or number <= self._cancelled:
+        if number <= self._cancelled:
             return
         try:
             steps = job()

@@ -1,7 +1,7 @@
 """The window's menus and shortcuts."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from facelab.gui import dialogs
 from facelab.gui.classroom.lesson_file import LESSON_SUFFIX, read_lesson, shipped_lessons
+from facelab.gui.guide import Guide
 from facelab.gui.remembered import add_recent, recent_files, store
 from facelab.gui.theme import APPEARANCES, theme
 from facelab.gui.widgets.picture_view import PictureView
@@ -37,7 +38,7 @@ class Menus:
         self._play(bar.addMenu("&Play"))
         self.lessons = bar.addMenu("&Lessons")
         self.lessons.aboutToShow.connect(self._list_lessons)
-        self._add(bar.addMenu("&Help"), "&About facelab", "", self._about)
+        self._help(bar.addMenu("&Help"))
 
     def _add(self, menu: QMenu, text: str, keys: Keys | str, act: Callable[[], object]) -> QAction:
         action = menu.addAction(text)
@@ -97,6 +98,16 @@ class Menus:
         self._add(menu, "&Next, in the lesson or on the bar", "PgDown", partial(self._turn, 1))
         self._add(menu, "Pre&vious", "PgUp", partial(self._turn, -1))
 
+    def _help(self, menu: QMenu) -> None:
+        self._add(menu, "&Getting started", Keys.HelpContents, lambda: self.guide.open_at(0))
+        self._add(menu, "&Keys and mouse", "", lambda: self.guide.open_at(1))
+        menu.addSeparator()
+        self._add(menu, "&About facelab", "", self._about)
+
+    @cached_property
+    def guide(self) -> Guide:
+        return Guide(self._window)
+
     def _each_view(self, act: Callable[[PictureView], None]) -> None:
         for view in self._window.panel.findChildren(PictureView):
             act(view)
@@ -112,9 +123,8 @@ class Menus:
     def _list_lessons(self) -> None:
         self.lessons.clear()
         for number, path in enumerate(shipped_lessons(), 1):
-            self.lessons.addAction(
-                f"{number}  {read_lesson(path).title}", partial(self._window.open_paths, [path])
-            )
+            text = as_caption(f"{number}  {read_lesson(path).title}")
+            self.lessons.addAction(text, partial(self._window.open_paths, [path]))
         self.lessons.addSeparator()
         self.lessons.addAction("Open a lesson of your own…", self._ask_lesson)
 

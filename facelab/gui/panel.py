@@ -1,20 +1,25 @@
 """What all panels share: a stage with a sentence under it, controls beside it, and workers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from facelab.arrays import Image
-from facelab.files import refuse_overwrite
+from facelab.faces.tables import csv_line
+from facelab.files import refuse_overwrite, write_text
+from facelab.gui import dialogs
 from facelab.gui.jobs import Worker
 from facelab.gui.remembered import recall, store
 from facelab.gui.widgets.basics import button, column, label, row
 from facelab.gui.widgets.controls import Control, Fold
+from facelab.gui.widgets.export import FIGURE_KINDS, figure_writer
 from facelab.gui.widgets.notices import Activity, Banner
 from facelab.gui.widgets.transport import Transport
+
+_SLOW_EXPORT = 500  # milliseconds
 
 
 class Panel(QWidget):
@@ -58,10 +63,10 @@ class Panel(QWidget):
         scroller.setWidget(side)
         self.side = QFrame()
         self.side.setObjectName("side")
-        self.side.setFixedWidth(max(281, 18 * self.fontMetrics().height()))
+        self.side.setFixedWidth(max(282, 18 * self.fontMetrics().height()))
         self.above_controls = QVBoxLayout()
         beside = QVBoxLayout(self.side)
-        beside.setContentsMargins(0, 0, 0, 0)
+        beside.setContentsMargins(1, 0, 0, 0)  # for the frame's line
         beside.setSpacing(0)
         beside.addLayout(self.above_controls)
         beside.addWidget(scroller, 1)
@@ -146,7 +151,23 @@ class Panel(QWidget):
             write()
             return f"Saved {path}."
 
-        self._exporter.compute(job, interrupt=False)
+        def say_if_slow() -> None:
+            if self._exporter.busy:
+                self.banner.confirm("Saving…")
+
+        self._exporter.enqueue(job)
+        QTimer.singleShot(_SLOW_EXPORT, self, say_if_slow)
+
+    def save_figure(self, view: QWidget, name: str) -> None:
+        if path := dialogs.ask_save(self, "Save the figure", name, FIGURE_KINDS):
+            self.export(path, figure_writer(view, path))
+
+    def save_table(self, rows: Iterable[Iterable[object]], name: str) -> None:
+        """`rows` begin with the header."""
+        if not (table := list(rows)):
+            self.banner.say("There are no numbers to save yet.")
+        elif path := dialogs.ask_save(self, "Save the numbers", name, {"CSV table": [".csv"]}):
+            self.export(path, lambda: write_text(path, "".join(map(csv_line, table))))
 
     def input_files(self) -> list[Path]:
         """Those that an export must not replace."""
@@ -175,4 +196,4 @@ class Panel(QWidget):
         raise NotImplementedError
 
     def paste(self, image: Image) -> None:
-        self.banner.say("Paste pictures into Match or Detect.")
+        self.banner.say("Paste pictures into Corners, Match or Detect.")

@@ -14,7 +14,7 @@ from facelab.files import RESOURCES
 SKY, ORANGE, YELLOW = "#56b4e9", "#f0902a", "#f0e442"
 GREEN, PINK, WHITE = "#22c79a", "#e58bc0", "#ffffff"
 
-_TICK = (RESOURCES / "icons" / "tick.svg").as_posix()
+_ICONS = (RESOURCES / "icons").as_posix()
 APPEARANCES = ("System", "Light", "Dark")
 
 
@@ -72,10 +72,27 @@ QPushButton[role="primary"]:enabled {
 QPushButton[role="primary"]:focus, QPushButton[role="primary"]:hover { border-color: $text; }
 QToolButton[role="fold"] { font-weight: 600; background: none; padding: 2px 0; }
 #rail QToolButton { padding: 8px 2px; min-width: 58px; }
+QComboBox {
+    background: $card; border: 1px solid $line; border-radius: 6px; padding: 3px 0 3px 7px;
+    combobox-popup: 0;
+}
+QComboBox:hover { background: $tint; }
+QComboBox:focus { border-color: $accent; }
+QComboBox:disabled { color: $faint; background: $window; }
+QComboBox::drop-down { border: none; width: 20px; }
+QComboBox::down-arrow { image: url("$icons/chevron.svg"); width: 12px; height: 12px; }
+QComboBox QAbstractItemView {
+    background: $card; border: 1px solid $line; outline: none;
+    selection-background-color: $tint; selection-color: $text;
+}
+QComboBox QAbstractItemView::item { padding: 4px; }
+QComboBox QAbstractItemView::item:selected { background: $tint; color: $text; }
 QCheckBox::indicator {
     width: 14px; height: 14px; border: 1px solid $faint; border-radius: 4px; background: $card;
 }
-QCheckBox::indicator:checked { background: #0a6fb8; border-color: #0a6fb8; image: url("$tick"); }
+QCheckBox::indicator:checked {
+    background: #0a6fb8; border-color: #0a6fb8; image: url("$icons/tick.svg");
+}
 QCheckBox::indicator:focus { border-color: $text; }
 QSlider { min-height: 18px; }
 QSlider::groove { height: 4px; background: $line; border-radius: 2px; }
@@ -133,7 +150,7 @@ class _Theme(QObject):
             return
         self.colours = colours
         application.setPalette(_palette(colours))
-        style = _STYLE.substitute(asdict(colours), tick=_TICK)
+        style = _STYLE.substitute(asdict(colours), icons=_ICONS)
         application.setStyleSheet(style + _LARGE_TYPE * self.presenting)
         for widget in application.allWidgets():
             if isinstance(widget, QAbstractButton) and (name := widget.property("iconName")):

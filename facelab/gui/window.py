@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QImage, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from facelab.arrays import Image
 from facelab.cascade.detector import Detector
 from facelab.errors import InputError, describe
 from facelab.faces.attributes import Attribute
@@ -38,6 +40,7 @@ from facelab.gui.theme import APPEARANCES, set_icon, theme
 from facelab.gui.train.panel import TrainPanel
 from facelab.gui.widgets.basics import explain, row
 from facelab.gui.widgets.painting import from_qimage
+from facelab.training.data.labels import LABEL_FILE
 from facelab.training.data.source import DataSource
 from facelab.training.run_folder import holds_run
 
@@ -144,20 +147,38 @@ class MainWindow(QMainWindow):
             except (InputError, OSError) as error:
                 self.say(describe(error))
             return
-        usual: Panel = self.match if len(paths) == 2 else self.detect
-        usual = self.train if holds_run(paths[0]) else usual
+        usual = self._usual_panel(paths)
         panel = next((p for p in (preferred or usual, usual) if p.accepts(paths)), self.detect)
         self.show_panel(panel)
         panel.open_paths(paths)
+
+    def _usual_panel(self, paths: Sequence[Path]) -> Panel:
+        if holds_run(paths[0]):
+            return self.train
+        if paths[0].name.lower() == LABEL_FILE:
+            return self.data
+        if self.boost.accepts(paths):
+            return self.boost
+        return self.match if len(paths) == 2 else self.detect
 
     def take(self, data: QMimeData | None) -> None:
         """Something dropped or pasted."""
         if data and (paths := [Path(u.toLocalFile()) for u in data.urls() if u.isLocalFile()]):
             self.open_paths(paths, self.panel)
-        elif data and data.hasImage():
-            self.panel.paste(from_qimage(data.imageData()))
+        elif data and data.hasImage() and not (image := QImage(data.imageData())).isNull():
+            self._paste(image)
         else:
             self.say("That is neither a picture nor a file on this computer.")
+
+    def _paste(self, image: QImage) -> None:
+        panel, target = self.panel, self.panel.drop_target
+
+        def hand_over(pixels: Image) -> None:
+            panel.drop_target = target
+            panel.paste(pixels)
+            panel.drop_target = None
+
+        self.scribe.enqueue(lambda: partial(hand_over, from_qimage(image)))
 
     def _train_on(self, source: DataSource) -> None:
         self.show_panel(self.train)

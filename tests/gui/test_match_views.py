@@ -85,7 +85,7 @@ def test_a_turned_copy_fails_until_the_offer_of_invariance_is_taken(panel, settl
     found = transfer(panel.pair.fit.matrix, points, 2 - warped)
     assert np.abs(found - transfer(truth, points)).max() < 1
     assert "mosaic" in settle("Mosaic")
-    settle("Sample pair")
+    settle("Sample")
     assert source.warped_side.value is None
 
 
@@ -97,8 +97,10 @@ def test_a_plane_is_explained_and_gets_no_epipoles(panel, settle):
 
 
 def test_ransac_steps_scrubs_and_follows_its_seed(panel, settle):
-    first = settle("RANSAC")
-    lens, picture = panel.figure.lens, seen(panel.views[0])
+    assert "inliers after refinement" in settle("RANSAC")
+    lens = panel.figure.lens
+    lens.transport.slider.setValue(0)
+    first, picture = settle(), seen(panel.views[0])
     assert first.startswith("Trial 1: 7 matches") and pixels_in(panel.views[0], YELLOW) > 300
     assert settle("Step").startswith("Trial 2") and (seen(panel.views[0]) != picture).any()
     lens.transport.slider.setValue(lens.transport.count)
@@ -113,10 +115,11 @@ def test_ransac_steps_scrubs_and_follows_its_seed(panel, settle):
 
 
 def test_the_line_warm_up_plays_to_its_end_and_takes_new_points(panel, settle, until):
-    assert settle("Line warm-up").startswith("Trial 1: 2 points give a line")
+    assert "2 points give a line" in settle("Line warm-up")
     lens = panel.figure.lens
     lens.transport.speed.box.setCurrentText("500 a second")
     press(panel, "Play")
+    assert panel.caption.text().startswith("Trial 1:")
     until(lambda: "Done" in panel.caption.text())
     assert 48 <= int(re.search(r"(\d+) inliers", panel.caption.text())[1]) <= 60
     place = lens.field.canvas.mapFromScene(lens.field.item.vb.mapViewToScene(QPointF(50, 80)))
@@ -136,7 +139,7 @@ def test_false_matches_break_least_squares_but_not_ransac(panel, settle):
 
 
 def test_the_histogram_holds_every_match_and_the_rectified_views_are_ruled(panel, settle):
-    assert "left near infinity" in settle("Epipoles, residuals")
+    assert "Both epipoles are near infinity" in settle("Epipoles, residuals")
     counts = [bars.getData()[1].sum() for bars in panel.figure.lens.histogram.series]
     assert counts == [panel.pair.fit.inliers.sum(), (~panel.pair.fit.inliers).sum()]
     assert settle("Rectified").startswith("Rectified")

@@ -22,7 +22,7 @@ def test_a_files_name_stays_text_in_plots_buttons_and_tips(qtbot):
         qtbot.addWidget(widget)
     plot.curve(NAME, "positive").setData([1], [2])
     plot.curve(Markup("<i>Z</i>"), "third").setData([3], [4])
-    assert rendered(plot.legend.text()).split() == ["━", NAME, "━", "Z"]
+    assert rendered(plot.legend.text()).split()[1::2] == [NAME, "Z"]
     assert plot.item.getAxis("bottom").label.toPlainText().strip() == NAME
     assert list(plot.table()) == [("series", NAME, "y"), (NAME, 1, 2), ("Z", 3, 4)]
     assert rendered(plot.toolTip()) == rendered(push.toolTip()) == NAME

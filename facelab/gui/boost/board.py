@@ -1,7 +1,5 @@
 """The stage: the plane, the plots of the view on show, and the formulas."""
 
-import html
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
@@ -11,6 +9,9 @@ from facelab.gui.boost.plane_view import PlaneView
 from facelab.gui.boost.plots import CostPlot, CutPlot, ErrorPlot, LinePlot, MarginPlot
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import Card
+from facelab.gui.widgets.text import legend_text
+
+_LONGEST_NAME = 24
 
 
 def _rich(height: QSizePolicy.Policy = QSizePolicy.Policy.Preferred) -> QLabel:
@@ -25,7 +26,8 @@ class Board(QWidget):
         self.plane, self.legend, self.formulas = PlaneView(), _rich(), _rich()
         self.legend.setWordWrap(True)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.formulas.setProperty("role", "lesson")  # which grows in presentation mode
+        for text in (self.formulas, self.legend):
+            text.setProperty("role", "lesson")  # which grows in presentation mode
         self.rows = _rich(QSizePolicy.Policy.Ignored)
         self.errors, self.cuts, self.margins = ErrorPlot(), CutPlot(), MarginPlot()
         self.cost, self.line = CostPlot(), LinePlot()
@@ -66,7 +68,7 @@ class Board(QWidget):
         self.legend.setText(_legend(frame))
         self.errors.show_moment(moment)
         if table:
-            self.rows.setText(wording.heaviest(moment))
+            self.rows.setText(wording.heaviest(moment, frame.heaviest))
         if frame.view == "Margins":
             self.margins.show_margins(moment, *frame.curves)
         elif frame.view == "Gradient descent":
@@ -77,16 +79,12 @@ class Board(QWidget):
 def _legend(frame: Frame) -> str:
     colours, problem = theme.colours, frame.moment.problem
     keys = [
-        (colours.positive, "●", problem.classes[1]),
-        (colours.negative, "■", problem.classes[0]),
-        (colours.text, "━", "Yours" if frame.cuts else "Vote"),
-        (colours.third, "╍╍", "Best" if frame.cuts else "New rule"),
-        (colours.faint, "", "Area: weight" if frame.cuts else "Area: new weight"),
+        (problem.classes[1][:_LONGEST_NAME], colours.positive, "●"),
+        (problem.classes[0][:_LONGEST_NAME], colours.negative, "■"),
+        ("Yours" if frame.cuts else "Vote", colours.text, "solid"),
+        ("Best" if frame.cuts else "New rule", colours.third, "dashed"),
+        ("Area: weight" if frame.cuts else "Area: new weight", colours.faint, ""),
     ]
     if len(problem.names) > 2 and not frame.cuts:
-        keys.append((colours.faint, "", "The vote is shown with other columns at their medians"))
-    return " &nbsp;".join(
-        f'<nobr><small><span style="color:{colour}">{key}</span> '
-        f"{html.escape(name[:60])}</small></nobr>"
-        for colour, key, name in keys
-    )
+        keys.append(("The vote is shown with other columns at their medians", colours.faint, ""))
+    return f"<small>{legend_text(keys)}</small>"

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QLineF
 
-from facelab.arrays import Bools, Floats
+from facelab.arrays import Bools, Floats, Ints
 from facelab.boosting.course import Course
 from facelab.boosting.moment import Curve, Moment
 from facelab.boosting.stumps import CutErrors, Stump
 
-_ROUNDS_AHEAD, _PATIENCE = 100, 0.15
+_MOST_DRAWN = 4000
+_PATIENCE = 0.15  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +23,33 @@ class Frame:
     border: list[QLineF]  # of the combined vote, in the unit square
     cuts: tuple[list[CutErrors], Stump, float] | None
     curves: tuple[Curve, ...]
+    heaviest: Ints  # the samples to draw, by falling weight
 
 
-def frames(course_of: Callable[[], Course], index: int, view: str) -> Iterator[Frame | int]:
-    """Yields the number of rounds so far while the wait is long, and at last the frame."""
+def frames(
+    course_of: Callable[[], Course], index: int, view: str, ahead: int, wanted: Callable[[], bool]
+) -> Iterator[Frame | int]:
+    """Boost to the round at `index`, or to `ahead` rounds for the plots, and yield its frame.
+
+    While that is slow, it yields the number of rounds so far, and a frame as soon as there is
+    one; and it gives up when it is no longer `wanted`.
+    """
     course = course_of()
-    reported = time.monotonic()
-    # One round more than is shown, to learn whether that one is the last.
-    for _ in course.extend(max(index + 2, _ROUNDS_AHEAD)):
+    reported, shown = time.monotonic(), False
+    needed = index + 2  # one more than is shown, to learn whether that one is the last
+    for _ in course.extend(max(needed, ahead)):
         if time.monotonic() - reported > _PATIENCE:
+            if not shown and len(course.entries) >= needed:
+                shown = True
+                yield _frame(course, index, view)
+            if not wanted():
+                return
             reported = time.monotonic()
             yield len(course.entries)
+    yield _frame(course, index, view)
+
+
+def _frame(course: Course, index: int, view: str) -> Frame:
     moment = Moment(course, min(index, len(course.entries) - 1))
     curves: tuple[Curve, ...] = ()
     if view == "Margins":
@@ -40,7 +57,9 @@ def frames(course_of: Callable[[], Course], index: int, view: str) -> Iterator[F
     elif view == "Gradient descent":
         curves = *moment.cost_curves(), moment.line_search()
     cuts = moment.cuts() if view == "Your turn" else None
-    yield Frame(moment, view, _border(moment.confidence > 0), cuts, curves)
+    weights = moment.weights_before if cuts else moment.weights
+    heaviest = np.argsort(-weights, kind="stable")[:_MOST_DRAWN]
+    return Frame(moment, view, _border(moment.confidence > 0), cuts, curves, heaviest)
 
 
 def _border(positive: Bools) -> list[QLineF]:

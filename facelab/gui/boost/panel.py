@@ -19,11 +19,13 @@ from facelab.gui.boost.own_data import OwnData
 from facelab.gui.panel import Panel
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import button, row
+from facelab.gui.widgets.controls import line_up
 from facelab.gui.widgets.plot import from_log
 from facelab.gui.widgets.transport import Speed, Transport
 from facelab.training.data.sheet import Sheet, read_sheet
 
 _SUFFIXES = ".csv", ".tsv", ".txt"
+_ROUNDS_AHEAD = 100  # so that the plots show where boosting is going
 _SPEEDS: dict[str, Speed] = {
     "Speeding up": lambda position: max(1.5, position / 3),
     "1 per second": 1,
@@ -42,11 +44,13 @@ class BoostPanel(Panel):
         self.transport = Transport("round", _SPEEDS)
         self._course: Callable[[], Course] | None = None
         self._started, self._goal, self._reached, self._cost_name = False, 0, 1, ""
+        self._ahead, self._requests = _ROUNDS_AHEAD, 0
         self._turn: dict[str, str] = {}
         self._booster, self._reader = self.worker(), self.worker()
         self._booster.produced.connect(self._receive)
         self._booster.finished.connect(self.activity.end)
         self._reader.produced.connect(lambda then: then())
+        self._reader.failed.connect(self.activity.end)
         self.activity.cancelled.connect(self._cancel)
         self.transport.moved.connect(self._go)
         self.transport.wanted.connect(self._go)
@@ -69,8 +73,13 @@ class BoostPanel(Panel):
         opener = button("Open a table…", "table", "Boost on a CSV table.", self.ask_to_open)
         self._clear = button("Clear", "delete-outline", "Remove all of your points.", self._wipe)
         self._turn_section = self.add_section("Your stump", *c.of_turn)
-        self.add_section("Data", c.points, c.label, c.noise, c.brush, row(opener, self._clear))
+        self.add_section("Data", c.points, c.label, c.noise, opener)
+        self.add_section("Brush", c.brush, self._clear)
         self.add_section("Method", c.learner, c.cost)
+        line_up(c.points, c.label, c.learner, c.cost, c.direction)
+        figure = button("Figure…", "image-move", "Save this view as PNG or SVG.", self._save_figure)
+        table = button("CSV…", "table", "Save every round up to this one.", self._save_rounds)
+        self.add_section("Export", row(figure, table))
         self.add_advanced(c.count, c.depth, c.seed)
         self.remember(
             c.view, c.points, c.cost, *c.of_turn, *(x for x in c.of_course if x is not c.label)
@@ -87,7 +96,8 @@ class BoostPanel(Panel):
 
     def start(self) -> None:
         self._started = True
-        self.controls.points.move_to(self.controls.points.default_position)
+        if self.controls.points.value not in PRESETS:
+            self.controls.points.move_to(self.controls.points.default_position)
         self._change_points()
 
     def _change_points(self) -> None:
@@ -116,6 +126,7 @@ class BoostPanel(Panel):
         c.label.setVisible(c.points.value == MY_TABLE)
         c.count.setEnabled(c.points.value in PRESETS)
         c.depth.setEnabled(c.learner.value == "Trees")
+        self._clear.setVisible(c.points.value == MY_POINTS)
         self._clear.setEnabled(c.points.value == MY_POINTS and len(self.own.points) > 0)
 
     def _restart(self, comparing: bool = False) -> None:
@@ -135,7 +146,7 @@ class BoostPanel(Panel):
             return Course(problem.with_noise(noise, seed), learner, cost)
 
         self.board.errors.keep_test_curve(self._cost_name if comparing and not self.busy else "")
-        self._cost_name = c.cost.setting
+        self._cost_name, self._ahead, self._reached = c.cost.setting, _ROUNDS_AHEAD, 1
         self._course = None if name == MY_POINTS and not len(points) else cache(course)
         self._request()
 
@@ -147,8 +158,11 @@ class BoostPanel(Panel):
     def _request(self) -> None:
         self._offer()
         if self._course:
-            job = partial(frames, self._course, self._goal, self.controls.view.value)
-            self._booster.submit(job, interrupt=self.activity.busy)
+            self._requests = number = self._requests + 1
+            asked = self._course, self._goal, self.controls.view.value, self._ahead
+            job = partial(frames, *asked, wanted=lambda: self._requests == number)
+            self._booster.submit(job, interrupt=False)
+            self.activity.report("Boosting")
         elif self._started:
             self._booster.cancel()
             self.activity.end()
@@ -157,17 +171,20 @@ class BoostPanel(Panel):
             self.caption.setText("Click or drag in the picture to paint blue and orange points.")
 
     def _cancel(self) -> None:
+        self._reader.cancel()
         self._booster.cancel()
         self.transport.set_playing(False)
-        self._goal = min(self.transport.position, self._reached - 1)
+        self._goal, self._ahead = min(self.transport.position, self._reached - 1), 0
         self.transport.follow(self._goal)
         self._request()
 
     def _receive(self, frame: Frame | int) -> None:
         if isinstance(frame, int):
             self._reached = frame
-            self.activity.report("Boosting", frame, max(frame, self._goal))
+            self.activity.report("Boosting", frame, max(frame, self._goal, self._ahead))
             return
+        self.activity.end()
+        self._reached = len(frame.moment.entries)
         self._show(frame)
         self.transport.set_count(len(frame.moment.entries), growing=not frame.moment.ended)
 
@@ -214,6 +231,13 @@ class BoostPanel(Panel):
             plane.update()
             self.caption.setText(wording.about_sample(frame.moment, plane.asked))
 
+    def _save_figure(self) -> None:
+        self.save_figure(self.board, "boosting.png")
+
+    def _save_rounds(self) -> None:
+        frame = self.board.plane.frame
+        self.save_table(wording.rounds_table(frame.moment) if frame else (), "rounds.csv")
+
     def accepts(self, paths: Sequence[Path]) -> bool:
         return len(paths) == 1 and paths[0].suffix.lower() in _SUFFIXES
 
@@ -223,6 +247,7 @@ class BoostPanel(Panel):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         self.banner.hide()
+        self.activity.report("Reading the table")
         self._reader.compute(lambda: partial(self._opened, paths[0], *read_sheet(paths[0])))
 
     def _opened(self, path: Path, sheet: Sheet, notes: list[str]) -> None:

@@ -25,7 +25,6 @@ from facelab.gui.boost.frames import Frame
 from facelab.gui.theme import faded, theme
 from facelab.gui.widgets.painting import pen, to_qimage
 
-_MOST_DRAWN = 4000
 _UNIT = QRectF(0, 0, 1, 1)
 
 
@@ -145,7 +144,7 @@ class PlaneView(QWidget):
     def _paint_samples(self, painter: QPainter, frame: Frame) -> None:
         moment, transform, colours = frame.moment, self.transform, theme.colours
         weights = moment.weights_before if frame.cuts else moment.weights
-        drawn = np.argsort(-weights, kind="stable")[:_MOST_DRAWN]  # light ones on top
+        drawn = frame.heaviest  # light ones on top
         usual = np.clip(self.height() / 2.8 / len(drawn) ** 0.5, 4, 10)
         sizes = (usual * np.sqrt(weights[drawn] * len(weights))).clip(3, 44).round()
         xy = moment.plane.places * (transform.m11(), transform.m22())

@@ -22,10 +22,10 @@ class ErrorPlot(Plot):
         self.wrap_legend()
         self._training, self._test = (
             self.curve("Training", "positive"),
-            self.curve("Test", "negative"),
+            self.curve("Test", "negative", "dashed"),
         )
-        self._bound = self.curve(_BOUND, "third", "dashed")
-        self._earlier = self.curve("", "faint", "dotted")
+        self._bound = self.curve(_BOUND, "third", "dotted")
+        self._earlier = self.curve("", "faint", "dashed")
         self._now = self.marker("", "faint", "solid")
         self._exponential = True
         self._shown: tuple[object, int] = None, 0

@@ -1,9 +1,10 @@
 """A round in words, and in typeset formulas."""
 
-import html
+from collections.abc import Iterator
 
 import numpy as np
 
+from facelab.arrays import Ints
 from facelab.boosting.costs import ExponentialCost, LogisticCost
 from facelab.boosting.course import Rule
 from facelab.boosting.moment import Moment
@@ -11,7 +12,9 @@ from facelab.boosting.perceptrons import Perceptron
 from facelab.boosting.problems import Problem
 from facelab.boosting.stumps import Stump
 from facelab.boosting.trees import Tree
-from facelab.gui.theme import theme
+from facelab.gui.widgets.text import as_html, typeset
+
+_LISTED = 6
 
 
 def figure(value: float) -> str:
@@ -61,10 +64,22 @@ def facts(moment: Moment) -> dict[str, str]:
     }
 
 
+def rounds_table(moment: Moment) -> Iterator[tuple[object, ...]]:
+    """Every round up to this one, under a header."""
+    yield "round", "rule", "epsilon", "alpha", "training_error", "test_error", "bound"
+    for number, each in enumerate(moment.entries[: moment.number], 1):
+        errors = each.training_error, each.test_error, each.bound
+        rule = _said(rule_text(each.rule, moment.problem), moment.problem)
+        yield number, rule, each.epsilon, each.alpha, *errors
+
+
+def _said(rule: str, problem: Problem) -> str:
+    return f"say “{problem.classes[1]}” {rule if rule in ('always', 'never') else f'if {rule}'}"
+
+
 def sentence(moment: Moment, view: str) -> str:
     said, problem = facts(moment), moment.problem
-    rule = said["rule"] if said["rule"] in ("always", "never") else f"if {said['rule']}"
-    middle = f"say “{problem.classes[1]}” {rule}"
+    middle = _said(said["rule"], problem)
     if view == "Margins":
         middle = f"the least margin is {said['least margin']}"
     elif view == "Gradient descent":
@@ -98,49 +113,38 @@ def about_sample(moment: Moment, sample: int) -> str:
     )
 
 
-def heaviest(moment: Moment, count: int = 6) -> str:
+def heaviest(moment: Moment, order: Ints) -> str:
+    """The first few samples of `order`, as a table."""
     problem, rows = moment.problem, ["<tr><th align=left>Holds<th align=left>Label<th>Weight"]
-    for sample in np.argsort(-moment.weights, kind="stable")[:count].tolist():
+    for sample in order[:_LISTED].tolist():
         texts = _contents(problem, sample), problem.classes[int(problem.labels[sample] > 0)]
-        cells = "".join(f"<td>{html.escape(text[:44])}" for text in texts)
+        cells = "".join(f"<td>{as_html(text[:44])}" for text in texts)
         rows.append(f"<tr>{cells}<td align=center>{moment.weights[sample]:.1%}")
     return f"<table width=100% cellspacing=2>{''.join(rows)}</table>"
-
-
-def _formula(*parts: str | tuple[str, str]) -> str:
-    """Parts in a line. A pair is a fraction."""
-    bar, top, bottom = f"border-bottom:1px solid {theme.colours.text}", "", ""
-    for part in parts:
-        if isinstance(part, str):
-            top += f"<td rowspan=2 valign=middle><nobr>&nbsp;{part}&nbsp;</nobr></td>"
-        else:
-            top += f'<td align=center style="{bar}"><nobr>{part[0]}</nobr></td>'
-            bottom += f"<td align=center><nobr>{part[1]}</nobr></td>"
-    return f"<table cellspacing=0><tr>{top}</tr><tr>{bottom}</tr></table>"
 
 
 def formulas(moment: Moment) -> str:
     entry, weight = moment.entry, "<i>D<sub>i</sub></i>"
     epsilon, alpha = figure(entry.epsilon), f"<b>{figure(entry.alpha)}</b>"
-    error = _formula(f"<i>ε</i> = <big>Σ</big><sub>wrong</sub> {weight} = <b>{epsilon}</b>")
+    error = typeset(f"<i>ε</i> = <big>Σ</big><sub>wrong</sub> {weight} = <b>{epsilon}</b>")
     last = f"<sub>{moment.number}</sub>"
-    vote = _formula(
+    vote = typeset(
         f"<i>G</i>{last} = <i>G</i><sub>{moment.number - 1}</sub> + {alpha} <i>h</i>{last}"
     )
     if isinstance(moment.cost, ExponentialCost):
         numbers: list[str | tuple[str, str]] = ["= ½ ln", (f"1 − {epsilon}", epsilon), f"= {alpha}"]
         if entry.epsilon < 1e-12:
             numbers = [f"→ ∞, held at {alpha}"]
-        step = _formula("<i>α</i> = ½ ln", ("1 − <i>ε</i>", "<i>ε</i>"), *numbers)
+        step = typeset("<i>α</i> = ½ ln", ("1 − <i>ε</i>", "<i>ε</i>"), *numbers)
         z = figure(moment.normaliser)
         power = f"exp(−{alpha} <i>y<sub>i</sub> h</i>(<i>x<sub>i</sub></i>))"
-        update = _formula(
+        update = typeset(
             f"{weight} ← {weight}", (power, "<i>Z</i>"), f", &nbsp;<i>Z</i> = <b>{z}</b>"
         )
     else:
         margin = "<i>m<sub>i</sub></i>"
         moved = f"<i>c</i>({margin} + <i>α y<sub>i</sub> h</i>(<i>x<sub>i</sub></i>))"
-        step = _formula(f"<i>α</i> = arg min <big>Σ</big> {moved} = {alpha}")
+        step = typeset(f"<i>α</i> = arg min <big>Σ</big> {moved} = {alpha}")
         logistic = isinstance(moment.cost, LogisticCost)
         cost = (
             "= log<sub>2</sub>(1 + e<sup>−2<i>m</i></sup>)"
@@ -148,7 +152,7 @@ def formulas(moment: Moment) -> str:
             else "∝ 1 − tanh(<i>m</i> + 0.1)"
         )
         share = f"<i>c</i>′({margin})", "Σ <i>c</i>′(<i>m<sub>j</sub></i>)"
-        update = _formula(f"{weight} =", share, f", &nbsp;<i>c</i>(<i>m</i>) {cost}")
+        update = typeset(f"{weight} =", share, f", &nbsp;<i>c</i>(<i>m</i>) {cost}")
     rows = (
         f"<tr><td valign=middle>{a}<td valign=middle>{b}"
         for a, b in ((error, step), (vote, update))

@@ -6,22 +6,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QProgressDialog, QWidget
 
 from facelab.arrays import Image
-from facelab.faces.tables import csv_line
-from facelab.files import write_text
 from facelab.gui import dialogs
 from facelab.gui.classroom.director import Director, Script
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import Card
-from facelab.gui.widgets.export import FIGURE_KINDS, figure_writer
 from facelab.gui.widgets.painting import from_qimage
 from facelab.gui.widgets.picture_view import PictureView
 from facelab.gui.widgets.plot import Plot
 from facelab.gui.widgets.text import as_caption
 from facelab.gui.widgets.transport import Transport
-from facelab.media.pixels import shrink_to
+from facelab.media.pixels import resize_area, shrink_to
 from facelab.media.recording import save_animation
 
 if TYPE_CHECKING:
@@ -55,24 +52,17 @@ class Exports(QObject):
                     submenu.addAction(f"{as_caption(name)}…", partial(export, view, name))
             submenu.setEnabled(not submenu.isEmpty())
 
-    def _ask(self, name: str, kinds: dict[str, list[str]]) -> Path | None:
-        stem = "".join(c if c.isalnum() else " " for c in name).strip()[:40]
-        return dialogs.ask_save(self._window, "Export", stem, kinds)
-
     def _figure(self, view: QWidget, name: str) -> None:
-        if path := self._ask(name, {kind: list(s) for kind, s in FIGURE_KINDS.items()}):
-            self._window.panel.export(path, figure_writer(view, path))
+        self._window.panel.save_figure(view, _file_stem(name))
 
     def _table(self, plot: QWidget, name: str) -> None:
         assert isinstance(plot, Plot)
-        if path := self._ask(name, {"CSV table": [".csv"]}):
-            rows = list(plot.table())
-            self._window.panel.export(path, lambda: write_text(path, "".join(map(csv_line, rows))))
+        self._window.panel.save_table(plot.table(), _file_stem(name))
 
     def _film(self) -> None:
         panel = self._window.panel
         if (transport := panel.active_transport()) and (
-            path := self._ask(panel.title, _FILM_KINDS)
+            path := dialogs.ask_save(panel, "Save the animation", panel.title, _FILM_KINDS)
         ):
             self._director.run(self._shoot(panel, transport, path))
 
@@ -82,12 +72,35 @@ class Exports(QObject):
         panel.banner.hide()
         before = transport.position
         last = before or max(transport.count, _FEWEST_ROUNDS * transport.growing) - 1
+        positions = np.unique(np.linspace(0, last, _MOST_FRAMES).round().astype(int)).tolist()
         frames: list[Image] = []
-        for position in np.unique(np.linspace(0, last, _MOST_FRAMES).round().astype(int)).tolist():
-            transport.seek(position)
-            yield panel
-            if not panel.isVisible():
-                return  # leaving the panel is how it is cancelled
-            frames.append(shrink_to(from_qimage(panel.figure_area.grab().toImage()), _LONGEST_SIDE))
+        # In a window of its own, or it would be filmed.
+        progress = QProgressDialog("Filming the panel…", "Cancel", 0, len(positions), panel)
+        progress.setWindowTitle("Save the animation")
+        progress.setMinimumDuration(0)
+        try:
+            for done, position in enumerate(positions):
+                progress.setValue(done)
+                transport.seek(position)
+                yield panel
+                if progress.wasCanceled() or not panel.isVisible():
+                    break
+                frames.append(_frame_of(panel.figure_area, frames))
+            else:
+                panel.export(path, partial(save_animation, path, frames, _RATE))
+        finally:
+            progress.deleteLater()
         transport.seek(before)
-        self._window.panel.export(path, partial(save_animation, path, frames, _RATE))
+
+
+def _file_stem(name: str) -> str:
+    return " ".join("".join(c if c.isalnum() else " " for c in name).split())[:40]
+
+
+def _frame_of(view: QWidget, earlier: list[Image]) -> Image:
+    """At the size of the earlier frames, even if the window has been resized since."""
+    pixels = from_qimage(view.grab().toImage())
+    if not earlier:
+        return shrink_to(pixels, _LONGEST_SIDE)
+    height, width = earlier[0].shape[:2]
+    return resize_area(pixels, width, height)

@@ -19,7 +19,7 @@ from facelab.gui.classroom.director import (
 from facelab.gui.classroom.lesson_file import Lesson, LessonStep, read_lesson
 from facelab.gui.panel import Panel
 from facelab.gui.theme import PINK
-from facelab.gui.widgets.basics import ElidedLabel, button, icon_button, label, row
+from facelab.gui.widgets.basics import Card, button, icon_button, label, row
 from facelab.gui.widgets.painting import pen
 from facelab.gui.widgets.picture_view import PictureView
 
@@ -62,7 +62,7 @@ class LessonCard(QFrame):
         self.index = 0
         self._prepared: set[Panel] = set()
         self.pointer = _Pointer(window)
-        self._place, self._title = ElidedLabel(role="faint"), label(role="heading", wrap=True)
+        self._place, self._title = label(role="faint", wrap=True), label(role="heading", wrap=True)
         self.text, self.task = label(role="lesson", wrap=True), label(role="task", wrap=True)
         self._back = button(
             "Back", "chevron-left", "The step before (Page Up).", lambda: self.turn(-1)
@@ -149,9 +149,8 @@ class LessonCard(QFrame):
             transport.set_playing(step.play)
         if step.watch:
             self.pointer.target = _find(panel, step.watch)
-            problems += [f"there is nothing called {step.watch!r} to watch"] * (
-                not self.pointer.target
-            )
+            if self.pointer.target is None:
+                problems.append(f"there is nothing called {step.watch!r} to watch")
         self._refresh()
         if problems:
             raise InputError(f"Step {self.index + 1} of this lesson: {'; '.join(problems)}.")
@@ -176,8 +175,8 @@ def _visible_view(panel: Panel) -> PictureView | None:
 
 
 def _find(panel: Panel, name: str) -> QWidget | None:
-    """The visible control or view of that name, scrolled into sight."""
-    for widget in panel.findChildren(QWidget):
+    """The visible view or else control of that name, scrolled into sight."""
+    for widget in (*panel.findChildren(Card), *panel.findChildren(QWidget)):
         if widget.isVisible() and name in (widget.objectName(), widget.accessibleName()):
             for scroller in panel.findChildren(QScrollArea):
                 if scroller.isAncestorOf(widget):

@@ -37,8 +37,8 @@ class Sessions(QObject):
             if panel in window.started
         }
         if path := dialogs.ask_save(window, "Save the session", "session", _KINDS):
-            self._worker.compute(
-                partial(self._save, path, SavedSession(window.panel.title, panels)), interrupt=False
+            self._worker.enqueue(
+                partial(self._save, path, SavedSession(window.panel.title, panels))
             )
 
     def ask_to_open(self) -> None:
@@ -49,7 +49,7 @@ class Sessions(QObject):
         def job() -> object:
             return partial(self._director.run, self._restore(path, read_session(path)))
 
-        self._worker.compute(job, interrupt=False)
+        self._worker.enqueue(job)
 
     def _save(self, path: Path, session: SavedSession) -> object:
         message = f"Saved {path}."

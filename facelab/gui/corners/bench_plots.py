@@ -19,7 +19,6 @@ _LOOKS = (
     ("negative", "dashed"),
     ("negative", "solid"),
 )
-_UNBROKEN = str.maketrans({" ": "\N{NO-BREAK SPACE}", "-": "\N{NON-BREAKING HYPHEN}"})
 _LOOK_OF = dict(zip(DETECTORS, _LOOKS, strict=True))
 
 
@@ -40,7 +39,7 @@ class Curves(Plot):
         self.heading.setText(f"Repeatability: {change.name}")
         for detector, curve in self.curves.items():
             curve.setData([], [])
-            self.rename(curve, detector.name.translate(_UNBROKEN) * (detector in detectors))
+            self.rename(curve, detector.name * (detector in detectors))
         self._chosen.clear()
         low, high = change.amounts[0], change.amounts[-1]
         room = 0.02 * (high - low) or 0.5

@@ -33,6 +33,7 @@ _STEPS = (
     ("3  Its local maxima", "Each + is higher than its eight neighbours."),
 )
 _MOST_MARKS = 2000
+_SHARES = [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +56,7 @@ class MapsView(View):
         self.threshold = Slider(
             "Threshold",
             "Only pixels whose measure reaches this share of the picture's highest can be points.",
-            [
-                0.0001,
-                0.0002,
-                0.0005,
-                0.001,
-                0.002,
-                0.005,
-                0.01,
-                0.02,
-                0.05,
-                0.1,
-                0.2,
-                0.3,
-                0.5,
-                0.8,
-            ],
+            _SHARES,
             0.01,
             lambda share: f"{100 * share:g}% of the highest",
         )
@@ -89,6 +75,10 @@ class MapsView(View):
             cards.append(Card(title, view, ElidedLabel(key, "faint")))
         self.pictures[2].overlay = self._paint
         self.body.addWidget(row(column(*cards[:2], spacing=8), cards[2], stretch=(3, 5), spacing=8))
+
+    @property
+    def uses_k(self) -> bool:
+        return self.measure.value is Measures.harris
 
     @property
     def points(self) -> Floats:

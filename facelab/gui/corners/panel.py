@@ -1,16 +1,14 @@
 """The Corners panel: one picture, and four ways to look at its interest points."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget
 
 from facelab.arrays import Image
-from facelab.files import formula_safe, write_text
 from facelab.gui import dialogs
 from facelab.gui.corners.bench_view import BenchView
 from facelab.gui.corners.maps_view import MapsView
@@ -20,19 +18,18 @@ from facelab.gui.corners.view import MatrixControls, Subject, View
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import button, label, row
 from facelab.gui.widgets.controls import Control, Segments
-from facelab.gui.widgets.export import FIGURE_KINDS, figure_writer
 from facelab.media.pictures import PICTURE_SUFFIXES
 from facelab.media.pixels import checked
 from facelab.media.samples import PORTRAIT
 
 
 class CornersPanel(Panel):
-    title, icon, summary = "Corners", "angle-right", "What makes a point worth finding again."
+    title, icon, summary = "Corners", "angle-right", "Points that can be found again."
 
     def __init__(self) -> None:
         super().__init__()
         self.subject: Subject | None = None
-        matrix = MatrixControls()
+        matrix = self._matrix = MatrixControls()
         self.probe, self.maps = ProbeView(matrix), MapsView(matrix)
         self.scale, self.bench = ScaleView(), BenchView()
         self.views: tuple[View, ...] = self.probe, self.maps, self.scale, self.bench
@@ -60,7 +57,7 @@ class CornersPanel(Panel):
             view.progressed.connect(self.activity.report)
             for control in view.controls:
                 control.changed.connect(view.outdated)
-        self.stage.addWidget(row(self.choice, QWidget(), stretch=(3, 2)))
+        self.stage.addWidget(self.choice)
         self.stage.addWidget(self._stack, 1)
         self.stage.addWidget(self.caption_row)
 
@@ -69,7 +66,7 @@ class CornersPanel(Panel):
             "Open a folder of img1, img2, … with H1to2.txt, …, and measure repeatability on it."
         )
         self.add_section(
-            "",
+            "Picture",
             row(
                 button(
                     "Picture…", "image-outline", "Open a picture of your own.", self.ask_to_open
@@ -83,7 +80,7 @@ class CornersPanel(Panel):
         )
         self._controls: list[Control] = every
         self._hint = label(role="faint", wrap=True)
-        self.add_section("", *every)
+        self.add_section("Settings", *every)
         self.add_section("", self._hint)
         self.add_section(
             "Export",
@@ -94,6 +91,7 @@ class CornersPanel(Panel):
         )
         self.remember(*every)
         self.choice.changed.connect(self._switch)
+        self.maps.measure.changed.connect(self._offer_k)
 
     @property
     def view(self) -> View:
@@ -167,9 +165,13 @@ class CornersPanel(Panel):
         self._stack.setCurrentWidget(self.view)
         for control in self._controls:
             control.setVisible(control in self.view.controls)
+        self._offer_k()
         self._hint.setText(self.view.hint)
         self.caption.setText(self._captions.get(self.view, "Working…"))
         self._refresh()
+
+    def _offer_k(self) -> None:
+        self._matrix.k.setEnabled(self.view is not self.maps or self.maps.uses_k)
 
     def _outdate(self, view: View) -> None:
         self._stale.add(view)
@@ -209,22 +211,16 @@ class CornersPanel(Panel):
         self.probe.point_at(x, y)
 
     def _save_figure(self) -> None:
-        name = f"{self.view.name.lower()}.png"
-        if path := dialogs.ask_save(self, "Save the figure", name, FIGURE_KINDS):
-            self.export(path, figure_writer(self.view, path))
+        self.save_figure(self.view, f"{self.view.name.lower()}.png")
 
     def _save_table(self) -> None:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            map(_cell, line) for line in self.view.table()
-        )
-        if not text.tell():
-            self.banner.say("There are no numbers to save yet.")
-            return
-        name = f"{self.view.name.lower()}.csv"
-        if path := dialogs.ask_save(self, "Save the numbers", name, {"CSV table": (".csv",)}):
-            self.export(path, partial(write_text, path, text.getvalue()))
+        rows = ([_rounded(cell) for cell in line] for line in self.view.table())
+        self.save_table(rows, f"{self.view.name.lower()}.csv")
 
 
-def _cell(value: object) -> str:
-    return formula_safe(value) if isinstance(value, str) else f"{value:.7g}"
+def _rounded(cell: object) -> object:
+    """To the precision that the measures are computed in."""
+    if not isinstance(cell, float | np.floating):
+        return cell
+    number = float(f"{cell:.7g}")
+    return int(number) if number.is_integer() else number

@@ -12,7 +12,7 @@ from facelab.corners.probe import Probe
 from facelab.gui.corners.marks import polygon, signed_colours
 from facelab.gui.theme import faded, theme
 from facelab.gui.widgets.basics import explain
-from facelab.gui.widgets.painting import pen, to_qimage
+from facelab.gui.widgets.painting import draw_brackets, pen, to_qimage
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 # The least that fills a drawing, so that a flat region looks flat and not like magnified noise.
@@ -125,8 +125,4 @@ def draw_ellipse(painter: QPainter, room: QRectF, probe: Probe) -> None:
             colours.text,
         )
     _write(painter, QPointF(x - cell - 22, top + line), "M =", colours.text)
-    for side in (-1, 1):
-        bracket = np.array([(-4, 0), (0, 0), (0, 2 * line), (-4, 2 * line)]) + np.array(
-            [cell + 3.0, 0]
-        )
-        painter.drawPolyline(polygon(bracket * (side, 1) + (x, top)))
+    draw_brackets(painter, QRectF(x - cell - 3, top, 2 * cell + 6, 2 * line))

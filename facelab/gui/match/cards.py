@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QFontDatabase, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from facelab.arrays import Floats
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import Card, ElidedLabel, button, label, row
 from facelab.gui.widgets.controls import Toggle
 from facelab.gui.widgets.feature_art import draw_window
-from facelab.gui.widgets.painting import to_qimage
+from facelab.gui.widgets.painting import draw_brackets, to_qimage
 from facelab.twoview.pair import Pair
 
 
@@ -92,6 +92,31 @@ class PatchCard(Card):
             lines.append("Inlier" if pair.fit.inliers[match] else "Outlier")
             lines.append(f"Off by {pair.fit.residuals[match]:.2f} px")
         self.verdict.setText("\n".join(lines))
+
+
+class MatrixLabel(QLabel):
+    """Three rows of numbers between brackets, which can be selected and copied."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setAccessibleName("The matrix")
+        self.setContentsMargins(7, 2, 7, 2)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self._found = False
+
+    def show_matrix(self, matrix: Floats | None) -> None:
+        self._found = matrix is not None
+        lines = [] if matrix is None else [" ".join(f"{v:9.2e}" for v in line) for line in matrix]
+        self.setText("\n".join(lines) or "none found\n\n")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._found:
+            with QPainter(self) as painter:
+                painter.setPen(QColor(theme.colours.text))
+                draw_brackets(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -1.5, -1.5))
 
 
 class Advice(QFrame):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from facelab.arrays import Bools, Floats
-from facelab.gui.theme import GREEN, ORANGE, SKY, WHITE, YELLOW, faded
+from facelab.gui.theme import GREEN, ORANGE, SKY, WHITE, YELLOW, faded, theme
 from facelab.gui.widgets.painting import pen, tag
 from facelab.gui.widgets.picture_view import PictureView
 from facelab.twoview.geometry import Source, epipolar_segment, outline, transfer
@@ -26,7 +26,7 @@ def lines(painter: QPainter, ends: Floats, colour: str | QColor) -> None:
 
 
 def _symbols(painter: QPainter, centres: Floats, strokes: Floats, colour: str) -> None:
-    ends = np.tile(centres, 2)[:, None] + strokes
+    ends = np.tile(centres, 2)[:, None] + strokes * theme.boldness
     lines(painter, ends + 1, _SHADOW)
     lines(painter, ends, colour)
 
@@ -34,8 +34,9 @@ def _symbols(painter: QPainter, centres: Floats, strokes: Floats, colour: str) -
 def dots(painter: QPainter, centres: Floats, colour: str) -> None:
     painter.setPen(pen(_SHADOW, 1))
     painter.setBrush(QColor(colour))
+    radius = 2.8 * theme.boldness
     for x, y in centres.tolist():
-        painter.drawEllipse(QPointF(x, y), 2.8, 2.8)
+        painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
 def crosses(painter: QPainter, centres: Floats, colour: str) -> None:

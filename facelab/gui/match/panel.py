@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QHideEvent
+from PySide6.QtGui import QHideEvent
 
 from facelab.arrays import Image
 from facelab.gui import dialogs
-from facelab.gui.match.cards import Advice
+from facelab.gui.match.cards import Advice, MatrixLabel
 from facelab.gui.match.controls import MatchControls
 from facelab.gui.match.lenses.additions import Adder
 from facelab.gui.match.lenses.composite import CompositeLens
@@ -92,26 +91,20 @@ class MatchPanel(Panel):
     def _build_controls(self) -> None:
         controls, source = self.controls, self.source_section.controls
         self.saving = Saving(self, self.figure)
-        self.matrix, self._equation = label(), label(role="heading")
-        self.matrix.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.matrix.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.matrix.setAccessibleName("The matrix")
+        self.matrix, self._equation = MatrixLabel(), label(role="heading")
         self._own_sections = {
             settings: self.add_section("", settings)
             for settings in dict.fromkeys(lens.settings for lens in self.lenses)
             if settings
         }
-        pictures = self.add_section("Pictures", *self.source_section.widgets)
+        pictures = self.add_section("", *self.source_section.widgets)
         geometry = self.add_section("Geometry", controls.model, *controls.main)
         self.add_section("", controls.seed)
-        self._picture_sections = (
-            pictures,
-            geometry,
-            self.add_section("", self._equation, self.matrix),
-        )
+        matrix = self.add_section("", self._equation, self.matrix)
         self.add_section("Export", self.saving.buttons)
-        self.add_advanced(*controls.advanced, source.camera)
-        self.add_section("", label(f"{HELP} Drop pictures on either side.", "faint", wrap=True))
+        advanced = self.add_advanced(*controls.advanced, source.camera)
+        hint = label(f"{HELP} Drop pictures on either side.", "faint", wrap=True)
+        self._picture_sections = pictures, geometry, matrix, advanced, self.add_section("", hint)
         every = controls.model, controls.seed, *controls.main, *controls.advanced, *source.sliders
         self.remember(*every, source.camera, *(c for x in self.lenses for c in x.remembered))
         for control in (*every, source.warped_side):
@@ -247,10 +240,9 @@ class MatchPanel(Panel):
         if self.sources.camera_side is not None:
             self.activity.end()
         self.saving.offer(self.pair, lens.about_pictures)
-        matrix, fundamental = self.pair.fit.matrix, self.pair.fit.model == "fundamental"
+        fundamental = self.pair.fit.model == "fundamental"
         self._equation.setText("F, where x₂ᵀ F x₁ = 0" if fundamental else "H, where x₂ ≃ H x₁")
-        lines = [] if matrix is None else [" ".join(f"{v:9.2e}" for v in line) for line in matrix]
-        self.matrix.setText("\n".join(lines) or "none found\n\n")
+        self.matrix.show_matrix(self.pair.fit.matrix)
         if lens.about_pictures:
             self.advice.show_pair(self.pair)
         if asker is lens:

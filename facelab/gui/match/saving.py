@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from facelab.gui import dialogs
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import button, row
-from facelab.gui.widgets.export import FIGURE_KINDS, figure_writer
 from facelab.twoview.exports import save_matches, save_matrix
 from facelab.twoview.pair import Pair
 
@@ -44,8 +43,7 @@ class Saving:
             self._save("matches.csv", {"CSV": [".csv"]}, partial(save_matches, pair=pair))
 
     def _save_figure(self) -> None:
-        if path := dialogs.ask_save(self._panel, "Export", "matches.png", FIGURE_KINDS):
-            self._panel.export(path, figure_writer(self._figure, path))
+        self._panel.save_figure(self._figure, "matches.png")
 
     def _save(
         self, name: str, kinds: Mapping[str, Iterable[str]], to: Callable[[Path], None]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from facelab.gui.match.controls import SourceControls
 from facelab.gui.match.sources import SIDES, Sources
 from facelab.gui.theme import set_icon
-from facelab.gui.widgets.basics import button, column, icon_button, row
+from facelab.gui.widgets.basics import button, column, icon_button, label, row
 
 
 class SourceSection:
@@ -32,12 +32,15 @@ class SourceSection:
             opener = button(f"{name.capitalize()}…", "image-outline", tip, partial(ask, side))
             self._cameras[side].setCheckable(True)
             cells += opener, self._cameras[side]
-        back = icon_button("Sample pair", "motorbike", "Go back to the sample pair.", sample)
+        back = button("Sample", "motorbike", "Go back to the sample pair.", sample)
+        back.setAccessibleName("Sample pair")
+        back.setStyleSheet("padding: 1px 6px")
         self._sliders = column(*controls.sliders)
         self._sliders.hide()
         self.widgets = (
+            row(label("Pictures", "heading"), back, stretch=(1,)),
             row(*cells, stretch=(1, 0, 1), spacing=3),
-            row(controls.warped_side, back, stretch=(1,), spacing=3),
+            controls.warped_side,
             self._sliders,
         )
         sources.camera_changed.connect(self._show_camera)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -22,6 +24,30 @@ from facelab.gui.widgets.basics import column, explain, label, row
 from facelab.gui.widgets.text import as_caption
 
 Value = TypeVar("Value")
+
+_WIDEST_LIST = 500
+
+
+class _CalmSlider(QSlider):
+    """Until it is clicked, the wheel scrolls the column of controls and leaves the value alone."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class _CalmComboBox(QComboBox):
+    """The wheel never changes the choice, which may start long work."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def showPopup(self) -> None:
+        """The list is as wide as its longest entry, within reason, however narrow the box is."""
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 12, _WIDEST_LIST))
+        super().showPopup()
 
 
 class Control(QWidget):
@@ -74,7 +100,7 @@ class Slider(Control):
         default: float,
         show: str | Callable[[Any], str] = "{:g}",
     ) -> None:
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = _CalmSlider(Qt.Orientation.Horizontal)
         self.readout = label(role="faint")
         heading = row(label(name), self.readout, stretch=(1,))
         super().__init__(name, column(heading, self.slider, spacing=0))
@@ -113,9 +139,10 @@ class Slider(Control):
 
     def take_setting(self, setting: Any) -> bool:
         """The nearest stop, so that a file outlives a change of stops."""
-        if type(setting) in (int, float):
+        usable = type(setting) in (int, float) and abs(setting) < 1e100  # which NaN is not
+        if usable:
             self.set_value(setting)
-        return type(setting) in (int, float)
+        return usable
 
     def _moved(self) -> None:
         self.readout.setText(self._show(self.value))
@@ -160,14 +187,27 @@ class Toggle(Control):
         self.box.setChecked(bool(position))
 
 
-class Choice(Control, Generic[Value]):
+class _OneOf(Control, Generic[Value]):
+    _values: list[Value]
+
+    @property
+    def value(self) -> Value:
+        return self._values[self.position]
+
+    def set_value(self, value: Value) -> None:
+        self.move_to(self._values.index(value))
+
+
+class Choice(_OneOf[Value]):
     """A drop-down list."""
 
     def __init__(
         self, name: str, tip: str, options: Mapping[str, Value], named: bool = True
     ) -> None:
-        self.box = QComboBox()
-        super().__init__(name, row(label(name), self.box, stretch=(0, 1)) if named else self.box)
+        self.box, self.label = _CalmComboBox(maxVisibleItems=20), label(name)
+        self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.box.setItemDelegate(QStyledItemDelegate(self.box))  # which heeds the style sheet
+        super().__init__(name, row(self.label, self.box, stretch=(0, 1)) if named else self.box)
         explain(self.box, name, tip)
         self.box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -176,13 +216,6 @@ class Choice(Control, Generic[Value]):
         self._values = list(options.values())
         self.box.addItems(list(options))
         self.box.currentIndexChanged.connect(self.changed)
-
-    @property
-    def value(self) -> Value:
-        return self._values[self.position]
-
-    def set_value(self, value: Value) -> None:
-        self.move_to(self._values.index(value))
 
     def _options(self) -> list[Any]:
         return [self.box.itemText(index) for index in range(self.box.count())]
@@ -200,7 +233,14 @@ class Choice(Control, Generic[Value]):
             self.box.setCurrentIndex(position)
 
 
-class Segments(Control, Generic[Value]):
+def line_up(*choices: Choice[Any]) -> None:
+    """Give their names one width, so that the lists stand in a column."""
+    width = max(choice.label.sizeHint().width() for choice in choices)
+    for choice in choices:
+        choice.label.setMinimumWidth(width)
+
+
+class Segments(_OneOf[Value]):
     """A few choices side by side. Each option is its text, its value and its tool tip."""
 
     def __init__(self, name: str, *options: tuple[str, Value, str]) -> None:
@@ -216,13 +256,6 @@ class Segments(Control, Generic[Value]):
             segment.setChecked(index == 0)
             self._group.addButton(segment, index)
         self._group.idToggled.connect(lambda _, on: self.changed.emit() if on else None)
-
-    @property
-    def value(self) -> Value:
-        return self._values[self.position]
-
-    def set_value(self, value: Value) -> None:
-        self.move_to(self._values.index(value))
 
     def _options(self) -> list[Any]:
         return list(self.buttons)

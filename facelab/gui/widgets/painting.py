@@ -31,9 +31,13 @@ def to_qimage(pixels: Image) -> QImage:
 
 
 def from_qimage(image: QImage) -> Image:
-    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
-    rows = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), rgb.bytesPerLine())
-    return rows[:, : 3 * rgb.width()].reshape(rgb.height(), rgb.width(), 3).copy()
+    """As RGB. Wholly transparent pixels become white, as they do in a file."""
+    rgba = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    pixels = np.frombuffer(rgba.constBits(), np.uint8).reshape(rgba.height(), rgba.width(), 4)
+    rgb = np.stack([pixels[..., channel] for channel in range(3)], axis=2)
+    if image.hasAlphaChannel():
+        rgb[pixels[..., 3] == 0] = 255
+    return rgb
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +74,13 @@ def outline(painter: QPainter, box: QRectF, colour: str, dashed: bool = False) -
     for each in (pen(QColor(0, 0, 0, 110), 4), pen(colour, 2, dashed)):
         painter.setPen(each)
         painter.drawRect(box)
+
+
+def draw_brackets(painter: QPainter, box: QRectF) -> None:
+    """A matrix's, in the painter's pen."""
+    for x, serif in ((box.left(), 4), (box.right(), -4)):
+        ends = (x + serif, box.top()), (x, box.top()), (x, box.bottom()), (x + serif, box.bottom())
+        painter.drawPolyline([QPointF(*end) for end in ends])
 
 
 def tag(

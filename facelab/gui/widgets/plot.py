@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy
 
 from facelab.gui.theme import faded, theme
 from facelab.gui.widgets.basics import Card, explain
-from facelab.gui.widgets.text import Markup, as_html
+from facelab.gui.widgets.text import Markup, as_html, legend_text
 
 _STYLES = {
-    "solid": (Qt.PenStyle.SolidLine, "━"),
-    "dashed": (Qt.PenStyle.DashLine, "╍╍"),
-    "dotted": (Qt.PenStyle.DotLine, "┅"),
+    "solid": Qt.PenStyle.SolidLine,
+    "dashed": Qt.PenStyle.DashLine,
+    "dotted": Qt.PenStyle.DotLine,
 }
 
 
@@ -62,7 +62,9 @@ class Plot(Card):
             axis = self.item.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickLength=3, maxTickLevel=0, maxTextLevel=0)
-        self.item.layout.setContentsMargins(0, 8, 10, 2)
+        # The label at the axis's very end may reach into the margin, and would be dropped.
+        self.item.getAxis("bottom").setStyle(hideOverlappingLabels=12)
+        self.item.layout.setContentsMargins(0, 8, 12, 2)
         theme.changed.connect(self._restyle)
         self._restyle()
 
@@ -81,8 +83,9 @@ class Plot(Card):
         return self._add(pg.ScatterPlotItem(size=9), name, colour, "solid")
 
     def rename(self, item: Any, name: str) -> None:
-        self._series[item] = name, *self._series[item][1:]
-        self._restyle()
+        if name != self._series[item][0]:
+            self._series[item] = name, *self._series[item][1:]
+            self._restyle_series()
 
     def name_axis(self, side: str, name: str) -> None:
         self._names[side] = name
@@ -119,7 +122,7 @@ class Plot(Card):
     def _add(self, item: Any, name: str, colour: str, style: str) -> Any:
         self.item.addItem(item)
         self._series[item] = name, colour, style
-        self._restyle()
+        self._restyle_series()
         return item
 
     def _restyle(self) -> None:
@@ -133,24 +136,25 @@ class Plot(Card):
             axis = self.item.getAxis(side)
             axis.setTickFont(font)
             axis.label.setFont(font)
-            axis.setPen(colours.line)
+            axis.setPen(colours.line, width=self.devicePixelRatioF())
             axis.setTextPen(colours.faint)
             axis.setLabel(as_html(name), color=colours.faint)
-        keys = []
+        self._restyle_series()
+
+    def _restyle_series(self) -> None:
+        colours, keys = theme.colours, []
+        width = 1.6 * theme.boldness**2 * self.devicePixelRatioF()  # in the screen's own pixels
         for item, (name, role, style) in self._series.items():
-            colour = getattr(colours, role)
-            line, key = _STYLES[style]
-            item.setPen(pg.mkPen(colour, width=1.6 * theme.boldness**2, style=line))
-            if isinstance(item, pg.ScatterPlotItem):
+            colour, dots = getattr(colours, role), isinstance(item, pg.ScatterPlotItem)
+            item.setPen(pg.mkPen(colour, width=width, style=_STYLES[style]))
+            if dots:
+                item.setPen(None)
                 item.setBrush(colour)
-                key = "●"
             elif isinstance(item, pg.PlotCurveItem) and item.opts["fillLevel"] is not None:
                 item.setBrush(faded(colour, 0.28))
             if name:
-                keys.append(
-                    f'<nobr><span style="color:{colour}">{key}</span> {as_html(name)}</nobr>'
-                )
-        self.legend.setText(" &nbsp;".join(keys))
+                keys.append((name, colour, "●" if dots else style))
+        self.legend.setText(legend_text(keys))
         self.legend.setVisible(bool(keys))
 
     def _report_click(self, event: Any) -> None:

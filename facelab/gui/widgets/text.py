@@ -1,6 +1,11 @@
-"""Keeping text as text, in the places where Qt would read it as markup."""
+"""Rich text: our formulas, and keeping other text from being read as markup."""
 
 import html
+from collections.abc import Iterable
+
+from facelab.gui.theme import theme
+
+_LINE_KEYS = {"solid": "━━", "dashed": "- -", "dotted": "···"}
 
 
 class Markup(str):
@@ -19,3 +24,27 @@ def as_tip(text: str) -> str:
 def as_caption(text: str) -> str:
     """For a menu entry or a button, where & marks a shortcut's letter and a tab begins its keys."""
     return text.replace("&", "&&").replace("\t", " ")
+
+
+def legend_text(entries: Iterable[tuple[str, str, str]]) -> str:
+    """Each entry is a name, a colour, and a line's style or else a symbol. None is ever broken."""
+    return " &nbsp;".join(
+        f'<nobr><b style="color:{colour}">{_LINE_KEYS.get(key, key)}</b> {_unbroken(name)}</nobr>'
+        for name, colour, key in entries
+    )
+
+
+def _unbroken(name: str) -> str:
+    return as_html(name).replace("-", "\N{NON-BREAKING HYPHEN}")
+
+
+def typeset(*parts: str | tuple[str, str]) -> str:
+    """A formula, from pieces of rich text in a line. A pair of them is a fraction."""
+    bar, top, bottom = f"border-bottom:1px solid {theme.colours.text}", "", ""
+    for part in parts:
+        if isinstance(part, str):
+            top += f"<td rowspan=2 valign=middle><nobr>&nbsp;{part}&nbsp;</nobr></td>"
+        else:
+            top += f'<td align=center style="{bar}"><nobr>{part[0]}</nobr></td>'
+            bottom += f"<td align=center><nobr>{part[1]}</nobr></td>"
+    return f"<table cellspacing=0><tr>{top}</tr><tr>{bottom}</tr></table>"

@@ -49,6 +49,8 @@ class ResidualsLens(Lens):
             return f"{quality} The green frame is the other picture, mapped by H."
         if fit.degenerate:
             return f"{quality} These matches do not determine the epipoles."
+        if all(_epipole(pair, side) is None for side in (0, 1)):
+            return f"{quality} Both epipoles are near infinity: the lines are parallel."
         places = (f"{name} {_in_words(_epipole(pair, side))}" for side, name in enumerate(SIDES))
         return f"{quality} Epipoles: {', '.join(places)}."
 
