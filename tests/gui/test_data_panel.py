@@ -1,13 +1,20 @@
+import errno
+from functools import partial
+
 import cv2
+import PIL.Image
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 
 import facelab
 from facelab.errors import InputError
-from facelab.gui.data import project, storage
+from facelab.gui.data import journal, project, storage
+from facelab.gui.data.tiles import read_small
 from facelab.gui.theme import ORANGE, SKY, YELLOW
 from facelab.media.pictures import save_image
+from facelab.media.pixels import shrink_to
 from facelab.streams import finish
 from facelab.training.data.labels import Box
 from facelab.training.data.reading import read_labels
@@ -22,7 +29,8 @@ Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModif
 
 
 @pytest.fixture
-def panel(window, until):
+def panel(window, until, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "user_data_path", lambda *_, **__: tmp_path / "user")
     window.data.train_requested.disconnect()  # so that the panel stays on show
     window.activateWindow()
     press(window, "Data")
@@ -55,7 +63,7 @@ def key(panel, until):
 
 @pytest.fixture
 def photos(tmp_path):
-    folder = tmp_path / "my <b>photos"
+    folder = tmp_path / "my &lt;b&gt; 写真"
     folder.mkdir()
     for name in "abc":
         save_image(folder / f"{name}.png", portrait()[:240, :320])
@@ -197,6 +205,59 @@ def test_a_file_changed_by_another_program_is_not_overwritten(panel, photos, vis
     key(Key.Key_N)
     until(lambda: "another program" in panel.banner.message)
     assert (photos / "labels.csv").read_text() == "theirs"
+    visit(photos)
+    assert "changes to 1 picture are back" in panel.banner.message
+    assert panel.caption.text().startswith("1 of 3")
+
+
+def test_with_every_disk_full_closing_asks_for_another_place(
+    window, panel, photos, visit, key, until, answer, tmp_path, monkeypatch
+):
+    def write_unless_full(path, content, write):
+        if path.name != "rescued.csv":
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+        write(path, content)
+
+    visit(photos)
+    for module, name in (storage, "write_labels"), (journal, "write_text"):
+        monkeypatch.setattr(module, name, partial(write_unless_full, write=getattr(module, name)))
+    key(Key.Key_N)
+    until(lambda: "no space left" in panel.banner.message and "not saved" in panel.saved_in.text())
+    visit(tmp_path)
+    assert "before you go on" in panel.banner.message and panel.project.collection.opened == photos
+    asked = []
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: asked.append(box.text()))
+    answer()
+    answer(tmp_path / "rescued.csv")
+    window.close()
+    assert len(asked) == 2 and saved(tmp_path / "rescued.csv") == {"a.png": ()}
+
+
+def test_keys_turn_pages_and_find_what_is_unlabelled(window, panel, photos, visit, key, says):
+    (photos / "labels.csv").write_text("image,x,y,w,h\nb.png,1,2,30,30\n")
+    visit(photos)
+    for pressed, name in (Key.Key_U, "c.png"), (Key.Key_PageUp, "b.png"), (Key.Key_U, "c.png"):
+        key(pressed)
+        assert name in panel.view.badge
+    press(panel, "Augmented")
+    says("variants each of 1 object,")
+    press(panel, "Check")
+    says("problem")
+    assert panel.problems.model().stringList()[1] == "● Not used: 2 pictures with no labels."
+    click_row(panel.problems, 1)
+    assert panel.view.isVisible() and "a.png" in panel.view.badge
+
+
+def test_a_large_photograph_gives_an_upright_colour_thumbnail(tmp_path, qapp):
+    tags = PIL.Image.Exif()
+    tags[0x0112] = 6
+    PIL.Image.fromarray(portrait()[:256]).save(tmp_path / "turned.jpg", exif=tags)
+    small, whole = (
+        read_small(tmp_path / "turned.jpg", 20),
+        facelab.load_image(tmp_path / "turned.jpg"),
+    )
+    assert small.shape == (64, 32, 3)
+    assert abs(small.astype(int) - shrink_to(whole, 64)).mean() < 8
 
 
 def test_other_formats_are_read_left_alone_and_exported(
@@ -210,6 +271,9 @@ def test_other_formats_are_read_left_alone_and_exported(
         answer(photos / name)
         press(panel, "Export…")
         until(lambda name=name: panel.banner.message == f"Exported {photos / name}.")
+    answer(photos / "info.dat")
+    press(panel, "Export…")
+    until(lambda: "would be overwritten" in panel.banner.message)
     assert train().positives == (photos,)
     assert (photos / "info.dat").read_text() == "a.png 1 10 20 40 40\n"
     assert saved(photos / "out.csv") == saved(photos / "out.dat") == saved(photos / "labels.csv")

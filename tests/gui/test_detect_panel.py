@@ -9,6 +9,7 @@ import pytest
 
 import facelab
 from facelab.faces.marking import answers_in_words
+from facelab.gui.detect import scans
 from facelab.gui.theme import SKY, YELLOW
 from facelab.media import video
 from facelab.media.pictures import save_image
@@ -65,6 +66,31 @@ def test_the_controls_change_what_is_found(panel, says):
     assert pixels_in(panel.view, SKY) == 0
     panel.controls.max_size.set_value(100)
     says("No window of the chosen sizes fits")
+
+
+@pytest.mark.parametrize("name", ["faces", "OpenCV frontalface_default"])
+def test_only_a_change_of_the_windows_scans_a_still_again(panel, until, monkeypatch, name):
+    panel.controls.model.box.setCurrentText(name)
+    until(lambda: not panel.busy)
+    monkeypatch.setattr(scans, "survey", None)
+    press(panel, "Smile")
+    counts = []
+    for sensitivity in (5, -5):
+        panel.controls.sensitivity.set_value(sensitivity)
+        until(lambda: not panel.busy)
+        shown = panel.result.findings[0].survey
+        afresh = shown.detector.find(portrait(), shown.detector.at_sensitivity(sensitivity))
+        assert shown.detections.boxes.tolist() == afresh.boxes.tolist()
+        assert shown.detections.views == afresh.views
+        counts.append(len(afresh))
+    assert counts[0] >= max(1, counts[1])
+
+
+def test_the_inspector_catches_up_with_a_videos_last_frame(window, panel, until, tmp_path):
+    press(panel, "Why?")
+    drop(window, panel.view, write_clip(tmp_path / "clip.mp4", frames=8))
+    until(lambda: panel.result.shot.frame.number == 7 and not panel.busy)
+    until(lambda: panel.lens.stages.trace is panel.lens.probed.trace)
 
 
 def test_no_camera_gives_a_plain_message_and_the_sample_still_works(panel, until, plug_in):

@@ -12,6 +12,7 @@ from facelab.gui.evaluate import work
 from facelab.gui.evaluate.curves import MOST_CURVES
 from facelab.gui.theme import YELLOW
 from facelab.media.pictures import save_image
+from facelab.training.data.source import DataSource
 from facelab.training.evaluation import run
 from tests.gui.acting import LEFT, drop, pixels_in, press
 from tests.support import FACE, portrait, stock
@@ -114,6 +115,25 @@ def test_dropped_models_are_added_and_bad_files_explained(window, panel, until, 
     drop(window, panel.curves, tmp_path / "page.xml")
     until(lambda: "saved web page" in panel.banner.message and not panel.busy)
     assert "finds 1 of 2" in panel.caption.text()
+
+
+def test_another_tolerance_reads_no_picture_again(panel, folder, until, monkeypatch):
+    x, y, w, h = FACE
+    (folder / "labels.csv").write_text(f"image,x,y,w,h\na.png,{x + w / 4},{y},{w},{h}")
+    panel.open_paths([folder])
+    until(lambda: "finds 1 of 1 object" in panel.caption.text() and not panel.busy)
+    monkeypatch.setattr(work, "evaluation_steps", None)
+    panel.controls.max_offset.set_value(0.1)
+    until(lambda: "finds 0 of 1 object" in panel.caption.text())
+
+
+def test_a_new_model_is_tested_on_the_users_own_set_if_one_is_open(panel, folder, until, tmp_path):
+    panel.test("first", facelab.load_detector(), DataSource((tmp_path / "crops",)))
+    until(lambda: panel.caption.text().startswith("first") and not panel.busy)
+    assert not panel.banner.message and "OpenCV" not in legend(panel.curves.roc)
+    panel.test("second", facelab.load_detector(), DataSource((folder / "labels.csv",)))
+    until(lambda: "was trained on" in panel.banner.message)
+    assert "first" in legend(panel.curves.roc) and "second" in legend(panel.curves.roc)
 
 
 def test_with_no_model_ticked_it_says_what_to_do(panel):

@@ -2,11 +2,14 @@ import math
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 import facelab
 from facelab.faces.marking import answers_in_words
 from facelab.media.pictures import save_image
-from facelab.media.samples import lfw_faces
+from facelab.media.samples import FACE_FREE, lfw_faces
+from facelab.training.data.source import DataSource
 from tests.gui.acting import press, seen
 from tests.support import FACE, fits, write_training_folders
 
@@ -85,6 +88,37 @@ def test_the_users_own_folders_are_trained_on_and_kept(panel, until, answer, tmp
     assert len(facelab.load_detector(kept).cascade.stages) == 2
 
 
+def test_backgrounds_and_mistakes_join_the_chosen_objects(panel, answer, tmp_path):
+    objects, mistakes = tmp_path / "pets.json", tmp_path / "mistakes.csv"
+    panel.learn_from(mistakes)
+    panel.use_source(DataSource((objects,), window=(30, 20), label="dog"))
+    answer(tmp_path)
+    press(panel, "Backgrounds…")
+    assert panel.choice.source == DataSource((objects,), (tmp_path,), (30, 20), (mistakes,), "dog")
+
+
+def test_the_keyboard_asks_why_a_sample_is_heavy(panel):
+    QTest.keyClick(panel.board.heaviest, Qt.Key.Key_Right)
+    weight = panel.session.run.rounds[0].heaviest_objects.weights[0]
+    assert panel.caption.text().startswith(f"This sample weighs {weight:,.1f} times")
+
+
+def test_a_first_stage_that_misses_its_target_points_to_the_labels(window, panel, until, tmp_path):
+    crops, backgrounds = write_training_folders(tmp_path)
+    for number, path in enumerate(sorted(crops.iterdir())[:8]):
+        save_image(path, facelab.load_image(FACE_FREE[number])[100:160, 100:160])
+    for name, value in ("rounds", 30), ("stages", 1), ("false_alarm_rate", 0.1):
+        panel.controls.fields[name].set_value(value)
+    window.open_paths([crops, backgrounds], panel)
+    until(lambda: panel.session.run.folder and not panel.busy)
+    play_fast(panel)
+    until(lambda: panel.caption.text().startswith("Finished"))
+    assert "Contact sheet" in panel.banner.message
+    panel.controls.fields["seed"].set_value(1)
+    until(lambda: "Press Play" in panel.caption.text())
+    assert "The run before this is kept" in panel.banner.message
+
+
 def test_an_empty_folder_gets_a_message_and_the_run_stays(panel, until, answer, tmp_path):
     (tmp_path / "empty").mkdir()
     session = panel.session
@@ -122,20 +156,20 @@ def test_two_folders_of_faces_become_an_attribute_that_detect_shows(
     press(panel, "Attribute")
     until(lambda: "painted lip" in panel.board.confusion.text())
     for number, face in enumerate(lfw_faces()[:40]):
-        folder = tmp_path / ("<b>band" if number % 2 else "plain")
+        folder = tmp_path / ("&lt;band" if number % 2 else "plain")
         folder.mkdir(exist_ok=True)
         face[6:10] //= 5 if number % 2 else 1
         save_image(folder / f"{number}.png", face)
     panel.controls.fields["rounds"].set_value(10)
-    for name, folder in ("Yes faces…", "<b>band"), ("No faces…", "plain"):
+    for name, folder in ("Yes faces…", "&lt;band"), ("No faces…", "plain"):
         answer(tmp_path / folder)
         press(panel, name)
-    until(lambda: "&lt;b&gt;band" in panel.board.confusion.text() and not panel.busy)
+    until(lambda: "&amp;lt;band" in panel.board.confusion.text() and not panel.busy)
     play_fast(panel)
     until(lambda: panel.caption.text().startswith("Finished"))
     assert panel.board.confusion.text().count("✓ 4<") == 2
     (kept,) = tmp_path.glob("runs/*/attribute.json")
-    assert facelab.load_attribute(kept).answers == ("plain", "<b>band")
+    assert facelab.load_attribute(kept).answers == ("plain", "&lt;band")
     press(panel, "Try in Detect")
     until(lambda: window.detect.result and window.detect.result.findings[0].tracks[0].answers)
     assert answers_in_words(window.detect.result.findings[0].tracks[0]) == ["plain"]

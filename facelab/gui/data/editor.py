@@ -153,10 +153,13 @@ class BoxEditor(PictureView):
 
     def _paint_guides(self, painter: QPainter, point: QPointF) -> None:
         """A round or pointed object has no corner to aim at, so lines show where its box would."""
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for stroke in pen(faded("black", 0.35), 3), pen(faded(WHITE, 0.7), 1, dashed=True):
             painter.setPen(stroke)
             painter.drawLine(QPointF(0, point.y()), QPointF(self.width(), point.y()))
             painter.drawLine(QPointF(point.x(), 0), QPointF(point.x(), self.height()))
+        painter.restore()
 
     def _paint(self, painter: QPainter, view: PictureView) -> None:
         if self._pointer is not None and self.path:

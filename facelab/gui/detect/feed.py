@@ -1,5 +1,6 @@
 """Where the Detect panel's frames come from: a picture, a video file or a camera."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -13,6 +14,8 @@ from facelab.arrays import Image
 from facelab.gui.jobs import Worker
 from facelab.media.pictures import load_nonblank, require_nonblank
 from facelab.media.video import Camera, Frame, Video, ask_camera_permission, is_video
+
+_STALE = 0.5  # of the time between frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,7 @@ class Feed(QObject):
         worker.produced.connect(lambda origin: self.began.emit(origin) if origin else None)
         worker.finished.connect(self._finish)
         self._streaming = False
+        self._arrival = threading.Condition()
 
     @property
     def busy(self) -> bool:
@@ -76,6 +80,16 @@ class Feed(QObject):
         self._streaming = False
         self._worker.cancel()
 
+    def is_replaced_soon(self, shot: Shot) -> bool:
+        """If the next frame is nearly due, wait for it: work on this one would be shown late."""
+        if not (self._streaming and shot.origin.rate):
+            return False
+        period = 1 / (shot.origin.rate * (self.speed if shot.origin.video_file else 1))
+        if time.monotonic() - shot.frame.time < _STALE * period:
+            return False
+        with self._arrival:
+            return self._arrival.wait_for(lambda: self.latest is not shot, (1.2 - _STALE) * period)
+
     def close_file(self) -> None:
         """Call it on the worker's thread, or after that has ended."""
         if self._file:
@@ -88,7 +102,9 @@ class Feed(QObject):
             self.ended.emit()
 
     def _put(self, origin: Origin, frame: Frame) -> None:
-        self.latest = Shot(origin, frame)
+        with self._arrival:
+            self.latest = Shot(origin, frame)
+            self._arrival.notify_all()
         self._on_shot()
 
     def _open_still(self, source: Path | Image) -> Origin:

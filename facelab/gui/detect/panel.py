@@ -223,8 +223,9 @@ class DetectPanel(Panel):
         self._analyst.submit(self._analyse_latest, interrupt=False)
 
     def _analyse_latest(self) -> Iterator[float | Result]:
-        assert self.feed.latest is not None
-        return self._pipeline.run(self.feed.latest, self._request)
+        shot = self.feed.latest
+        if shot and not self.feed.is_replaced_soon(shot):  # the next frame brings its own job
+            yield from self._pipeline.run(shot, self._request)
 
     def _receive(self, result: float | Result) -> None:
         if not isinstance(result, Result):

@@ -62,7 +62,7 @@ class Viewer(QObject):
 
     def show(self, result: Result) -> str | None:
         """Returns the sentence for it, unless it was studied for another lens."""
-        self._result = result
+        earlier, self._result = self._result, result
         self.rival_view.setVisible(len(result.findings) > 1)
         for view, finding in zip((self.view, self.rival_view), result.findings, strict=False):
             view.show_picture(finding.picture)
@@ -70,6 +70,7 @@ class Viewer(QObject):
         if lens is not self.lens:
             return None
         self.lens.moving = result.shot.origin.rate > 0
+        self.lens.streaming = bool(self.lens.moving and earlier and earlier.shot is not result.shot)
         return self.lens.show(result.findings[0], study)
 
     def label(self, signs: str) -> None:

@@ -181,7 +181,12 @@ class TrainPanel(Panel):
         self._trainer.cancel()
         earlier, self.session = self.session, Session(run)
         self.session.earlier = earlier
-        if earlier and (news := wording.kept_note(earlier.run, run)) and not self.banner.message:
+        same_data = earlier and earlier.run.summary == run.summary  # so its warnings are known
+        if (
+            earlier
+            and (news := wording.kept_note(earlier.run, run))
+            and (same_data or not self.banner.message)
+        ):
             self.banner.confirm(news)
         self.choice.summary.setText(run.summary)
         self.board.show_data(run.mean_object, wording.class_names(run))

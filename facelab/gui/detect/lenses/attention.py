@@ -91,7 +91,7 @@ class AttentionLens(Lens):
 
     def show(self, finding: Finding, study: _Study) -> str:
         self.finding, self.heat = finding, study.heat
-        self.funnel.show_funnel(study.funnel)
+        self.fill_inspector(partial(self.funnel.show_funnel, study.funnel))
         self._key.stages = len(study.funnel.alive) - 1
         self._key.update()
         if study.widths != self._widths:

@@ -1,6 +1,7 @@
 """The funnel of surviving windows, and the raw windows that come out of it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,11 @@ class WindowsLens(Lens):
     def show(self, finding: Finding, study: Funnel) -> str:
         self.finding = finding
         survey = finding.survey
+        self.fill_inspector(partial(self._show_counts, study, len(survey.detections)))
+        raw, merged = counted(len(survey.windows), "raw window"), len(survey.detections)
+        return f"{raw} (thin, yellow), merged into {counted(merged, 'detection')} (thick, blue)."
+
+    def _show_counts(self, study: Funnel, detections: int) -> None:
         self.funnel.show_funnel(study)
         self.counts.setText(
             f"{study.windows:,} windows in all\n"
@@ -82,10 +88,8 @@ class WindowsLens(Lens):
             f"{study.alive[0] - study.alive[1]:,} rejected by the first stage\n"
             f"{study.alive[1] - study.alive[-1]:,} rejected later\n"
             f"{study.alive[-1]:,} passed all {len(study.alive) - 1} stages\n"
-            f"{len(survey.detections):,} detected in the end"
+            f"{detections:,} detected in the end"
         )
-        raw, merged = counted(len(survey.windows), "raw window"), len(survey.detections)
-        return f"{raw} (thin, yellow), merged into {counted(merged, 'detection')} (thick, blue)."
 
     def facts(self) -> dict[str, str]:
         return self.funnel.facts

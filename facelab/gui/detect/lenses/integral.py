@@ -101,10 +101,11 @@ class IntegralLens(Lens):
                 + f'<td><b style="color:{colour}"><i>{name}</i></b> = {lookup.value:,} &nbsp; </td>'
             )
         terms = " ".join(f"{_factor(lookup.factor)}<i>{name}</i>" for name, lookup in named)
-        self.sum.setText(
+        text = (
             f'<table cellspacing="3">{"".join(cells)}</table>'
             f'<p style="font-size:12pt">{terms.removeprefix("+ ")} = <b>{total:,}</b></p>'
         )
+        self.fill_inspector(partial(self.sum.setText, text))
         _, _, width, height, _ = study.feature.rects[0]
         what = "sum of" if len(study.feature.rects) == 1 else "feature's value on"
         pixels = f"{width}×{height} = {width * height:,} pixels"
@@ -123,10 +124,12 @@ class IntegralLens(Lens):
             outline(painter, box, YELLOW)
         else:
             draw_feature(painter, whole, view.picture.pixels.shape[1], feature)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # which is slow on dashes
         painter.setPen(pen(faded(YELLOW, 0.8), 1, dashed=True))
         for corner in (box.topLeft(), box.bottomRight()):
             painter.drawLine(corner, QPointF(whole.left(), corner.y()))
             painter.drawLine(corner, QPointF(corner.x(), whole.top()))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for name, lookup in zip(ascii_uppercase, corners, strict=False):
             point = view.box_on_screen((lookup.x, lookup.y, 0, 0)).topLeft()
             text = _factor(lookup.factor).replace(" ", "") + name
@@ -139,6 +142,10 @@ class IntegralLens(Lens):
             return {}
         whole = self.now.feature.rects[0]
         return {"look-ups": str(len(self.now.lookups)), "pixels": f"{whole.width * whole.height:,}"}
+
+    def leave(self) -> None:
+        super().leave()
+        _table.cache_clear()  # eight bytes a pixel
 
     def _put(self, box: QRectF) -> None:
         self._box = box

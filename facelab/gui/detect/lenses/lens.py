@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtCore import QObject, QPointF, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +17,7 @@ from facelab.gui.widgets.words import counted
 
 _MOST_BOXES = 400
 _MOST_LABELS = 40
+_INSPECTOR_MILLISECONDS = 160  # between its redraws while frames stream; nobody reads faster
 
 
 def draw_tracks(painter: QPainter, view: PictureView, finding: Finding, moving: bool) -> None:
@@ -49,6 +50,23 @@ class Lens(QObject):
         self.inspector: QWidget | None = None
         self.finding: Finding | None = None
         self.moving = False
+        self.streaming = False
+        """Whether the result on show is of a video's next frame, and not of a new question."""
+        self._waiting: Callable[[], object] | None = None
+        self._rest = QTimer(self, singleShot=True, interval=_INSPECTOR_MILLISECONDS)
+        self._rest.timeout.connect(self._fill_waiting)
+
+    def fill_inspector(self, fill: Callable[[], object]) -> None:
+        """Now or, while frames stream, soon: plots cost more to draw than the frame does."""
+        self._waiting = fill
+        if not (self.streaming and self._rest.isActive()):
+            self._fill_waiting()
+
+    def _fill_waiting(self) -> None:
+        fill, self._waiting = self._waiting, None
+        if fill:
+            fill()
+            self._rest.start()
 
     def study(self) -> Callable[[Survey], Any]:
         """The work to do off the GUI thread, with this lens's present settings bound to it."""
@@ -83,4 +101,4 @@ class Lens(QObject):
         return {}
 
     def leave(self) -> None:
-        self.finding = None
+        self.finding = self._waiting = None

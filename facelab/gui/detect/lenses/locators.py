@@ -87,7 +87,7 @@ class LocatorLens(Lens):
     def show(self, finding: Finding, study: _Study | None) -> str:
         self.finding, self.now = finding, study
         if study is None:
-            self.strip.show_tiles(0, self.strip.tile)
+            self.fill_inspector(partial(self.strip.show_tiles, 0, self.strip.tile))
             return "No face here looks towards the camera."
 
         def tile(k: int) -> Tile:
@@ -95,13 +95,17 @@ class LocatorLens(Lens):
             tip = f"Tree {k // 2 + 1} {way}: {CHANNEL_NAMES[feature.channel]}"
             return Tile(feature, study.patch, f"{way} {k // 2 + 1}", tip, window_width=CELLS)
 
-        chosen = min(max(0, self.strip.currentIndex().row()), len(study.features) - 1)
-        self.strip.show_tiles(len(study.features), tile, chosen)
-        channel = CHANNEL_NAMES[study.features[chosen][1].channel]
+        self.fill_inspector(lambda: self.strip.show_tiles(len(study.features), tile, self._chosen))
+        channel = CHANNEL_NAMES[study.features[self._chosen][1].channel]
         point = POINT_NAMES[self.point.value]
         return (
             f"{len(study.features)} trees place the {point} in this pass. This one sums {channel}."
         )
+
+    @property
+    def _chosen(self) -> int:
+        count = len(self.now.features) if self.now else 0
+        return min(max(0, self.strip.currentIndex().row()), count - 1)
 
     def paint(self, painter: QPainter, view: PictureView) -> None:
         super().paint(painter, view)
@@ -113,6 +117,6 @@ class LocatorLens(Lens):
         cells = QTransform.fromScale(1 / size, 1 / size) * QTransform.fromTranslate(-0.5, -0.5)
         painter.setTransform(cells * QTransform(a, c, b, d, x, y) * view.transform, True)
         box = QRectF(QPointF(0, 0), QPointF(CELLS * size, CELLS * size))
-        draw_feature(painter, box, CELLS, self.now.features[self.strip.currentIndex().row()][1])
+        draw_feature(painter, box, CELLS, self.now.features[self._chosen][1])
         painter.setPen(pen(YELLOW, 1.5, dashed=True))
         painter.drawRect(box)

@@ -65,7 +65,7 @@ class SlowScanLens(Lens):
             self.transport.set_count(finding.survey.window_count)
         if study is None:
             return sentence
-        self.stages.show_trace(study.probed.trace)
+        self.fill_inspector(partial(self.stages.show_trace, study.probed.trace))
         return f"{study.probed.window.box[2]} px window. {study.probed.verdict}"
 
     def paint(self, painter: QPainter, view: PictureView) -> None:

@@ -85,7 +85,7 @@ class WhyLens(Lens):
             return sentence
         if study.aim is self._aim and not isinstance(study.aim, QRectF):
             self._aim = as_rect(study.window.box)  # from now on it stays put, also on video
-        self.stages.show_trace(study.trace, keep_stage=self._browsing)
+        self.fill_inspector(lambda: self.stages.show_trace(study.trace, self._browsing))
         return f"{study.window.box[2]} px window. {study.verdict}"
 
     def paint(self, painter: QPainter, view: PictureView) -> None:
