@@ -16,6 +16,7 @@ _PACKAGE = Path(__file__).parent
 # A wheel holds the folder inside the package; a checkout holds it beside the package.
 RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NEED_QUOTES = frozenset(',;\t"\r\n')
 _CLUTTER = {
     "thumbs.db",
     "desktop.ini",
@@ -27,9 +28,17 @@ _CLUTTER = {
 }
 
 
-def formula_safe(name: str) -> str:
-    """The same relative path, in a form that a spreadsheet will neither run nor trim."""
-    return "./" * (name.startswith(_FORMULA_STARTS) or name[:1].isspace()) + name
+def csv_line(cells: Iterable[object], end: str = "\n") -> str:
+    """A row whose text stays text in a spreadsheet, even in one that splits at semicolons."""
+    return ",".join(map(_csv_cell, cells)) + end
+
+
+def _csv_cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    # As a path it is still the same, but is neither run as a formula nor trimmed.
+    text = "./" * (value.startswith(_FORMULA_STARTS) or value[:1].isspace()) + value
+    return text if _NEED_QUOTES.isdisjoint(text) else '"' + text.replace('"', '""') + '"'
 
 
 def loose(name: str) -> str:
@@ -50,6 +59,12 @@ def entries_of(folder: Path) -> list[os.DirEntry[str]]:
     except OSError as error:
         raise InputError(describe(error)) from error
     return sorted(shown, key=attrgetter("name"))
+
+
+def subfolders(folder: Path, names: Collection[str]) -> list[Path]:
+    """Those that have one of `names` in any letter case. A file has none."""
+    entries = entries_of(folder) if folder.is_dir() else []
+    return [folder / each.name for each in entries if each.name.lower() in names and each.is_dir()]
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import stat
+import traceback
 import unicodedata
 import zipfile
 import zlib
@@ -45,7 +46,8 @@ def blaming(where: Path | str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
-    except MemoryError:
+    except MemoryError as error:
+        traceback.clear_frames(error.__traceback__)  # or there may be none left for the message
         raise InputError(f"{where}: there is not enough memory for it") from None
 
 

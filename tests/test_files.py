@@ -1,3 +1,4 @@
+import csv
 import errno
 import os
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 
 from facelab.errors import InputError, describe
-from facelab.files import files_in, replacing, write_text
+from facelab.files import csv_line, files_in, replacing, write_text
 from facelab.parsing import number
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and permission bits")
@@ -17,6 +18,17 @@ def test_folders_are_listed_in_order_without_what_systems_leave_there(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert files_in(tmp_path, [".jpg"]) == [tmp_path / name for name in wanted]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "name", ["=1+1.jpg", " @x.png", "a;=1+1;\t=2.png", '",=1.png', "a\r=1.png"]
+)
+def test_no_spreadsheet_finds_a_formula_in_a_name(name, separator):
+    (cells,) = csv.reader([csv_line([name, -1.5, None])], delimiter=separator)
+    assert not any(cell.strip().startswith(("=", "@")) for cell in cells)
+    ((written, *rest),) = csv.reader([csv_line([name, -1.5, None])])
+    assert (written.removeprefix("./"), rest) == (name, ["-1.5", ""])
 
 
 @posix_only

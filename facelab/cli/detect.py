@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from facelab.cli.progress import answer, progress_bar, tell
+from facelab.files import csv_line, refuse_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     from facelab.faces.describing import Questions
     from facelab.faces.marking import MISS_WARNING
     from facelab.faces.sources import gather
-    from facelab.faces.tables import csv_line, csv_lines
-    from facelab.files import refuse_overwrite
+    from facelab.faces.tables import csv_lines
 
     sources, problems = gather(arguments.paths)
     model = arguments.model or ("faces" if arguments.blur or arguments.pixelate else "frontal")

@@ -1,7 +1,5 @@
 """Detections as CSV and JSON."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +8,7 @@ from typing import TypeAlias
 from facelab.faces.describing import Questions
 from facelab.faces.locating import POINT_NAMES
 from facelab.faces.tracking import Track
-from facelab.files import formula_safe
+from facelab.files import csv_line
 
 Row: TypeAlias = dict[str, float | str]
 
@@ -43,12 +41,6 @@ def table_row(track: Track, frame: int | None) -> Row:
     if track.points is not None:
         row |= zip(_POINT_COLUMNS, track.points.ravel().round(2).tolist(), strict=True)
     return row | {attribute.column: round(score, 3) for attribute, score in track.answers.items()}
-
-
-def csv_line(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(formula_safe(c) if isinstance(c, str) else c for c in cells)
-    return line.getvalue().removesuffix("\r\n") + "\n"
 
 
 def csv_lines(result: FileResult, columns: Sequence[str]) -> Iterator[str]:

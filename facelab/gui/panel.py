@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from facelab.arrays import Image
-from facelab.faces.tables import csv_line
-from facelab.files import refuse_overwrite, write_text
+from facelab.files import csv_line, refuse_overwrite, write_text
 from facelab.gui import dialogs
 from facelab.gui.jobs import Worker
 from facelab.gui.remembered import recall, store

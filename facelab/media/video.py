@@ -24,7 +24,7 @@ _CAMERA_PATIENCE = 3.0  # seconds without a frame
 
 # Our own messages say what went wrong; the decoder's would only bury them.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # whose place differs between versions
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +47,9 @@ def is_video(path: Path) -> bool:
 def cameras() -> list[Camera]:
     """What to offer, found without switching any camera on. Only Linux tells their names."""
     found = [
-        Camera(int(device.name[5:]), (device / "name").read_text(errors="replace").strip())
+        Camera(int(device.name[5:]), (device / "name").read_text("utf-8", "replace").strip())
         for device in sorted(Path("/sys/class/video4linux").glob("video*"))
-        if (device / "index").read_text().strip() == "0"  # the others carry only metadata
+        if (device / "index").read_text("utf-8").strip() == "0"  # the others carry only metadata
     ]
     return found or [Camera(index, f"Camera {index + 1}") for index in range(3)]
 
@@ -126,9 +126,12 @@ class Video:
             time.sleep(0.05)
 
 
-def ffmpeg_name(path: Path) -> bytes:
-    """Absolute, so never a network address; bytes, since OpenCV crashes on undecodable names."""
-    return os.fsencode(real_path(path))
+def ffmpeg_name(path: Path) -> str:
+    """Absolute, so that no file name is ever taken for a network address."""
+    try:
+        return os.fsencode(real_path(path)).decode()
+    except UnicodeDecodeError:  # on which OpenCV would crash
+        raise InputError(f"{path}: a video's whole path must be UTF-8; rename it") from None
 
 
 def _open(source: Path | Camera) -> "cv2.VideoCapture":

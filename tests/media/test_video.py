@@ -1,4 +1,5 @@
 import os
+import struct
 import sys
 from contextlib import closing
 
@@ -39,11 +40,16 @@ def test_an_empty_recording_leaves_no_file(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("name", ["顔 100%d #1.MP4", "e\u0301 😀.Avi", b"caf\xe9.mp4"])
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
+def test_a_name_that_would_crash_the_decoder_is_refused(tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9.mp4")).touch()
+    with pytest.raises(facelab.InputError, match="must be UTF-8"):
+        Video(path)
+
+
+@pytest.mark.parametrize("name", ["顔 100%d #1.MP4", "e\u0301 😀.Avi"])
 def test_any_name_will_do(tmp_path, name):
-    if isinstance(name, bytes) and sys.platform != "linux":
-        pytest.skip("only Linux has file names that are not Unicode")
-    (folder := tmp_path / os.fsdecode(name)).mkdir()
+    (folder := tmp_path / name).mkdir()
     with closing(Video(write_clip(folder / folder.name, frames=2))) as video:
         assert len(list(video.frames())) == 2 and video.damage is None
 
@@ -59,6 +65,15 @@ def test_damaged_frames_are_passed_over_and_a_cut_is_noticed(tmp_path):
         assert "hole.avi: the video is damaged" in video.damage
     with closing(Video(tmp_path / "cut.avi")) as video:
         assert f"cut.avi: cut off after {len(list(video.frames()))} of 12" in video.damage
+
+
+def test_a_phones_video_is_turned_upright(tmp_path):
+    content = bytearray(write_clip(tmp_path / "a.mov", frames=1).read_bytes())
+    struct.pack_into(">5i", content, content.index(b"tkhd") + 44, 0, 2**16, 0, -(2**16), 0)
+    (tmp_path / "a.mov").write_bytes(content)
+    with closing(Video(tmp_path / "a.mov")) as video:
+        upright = np.rot90(portrait()[:240, 120:440], -1).astype(int)
+        assert np.abs(next(video.frames()).pixels - upright).mean() < 6
 
 
 def test_frames_over_the_limit_are_refused(tmp_path, monkeypatch):

@@ -150,7 +150,7 @@ def test_each_picture_is_read_once_and_a_damaged_one_is_left_out(tmp_path, monke
     labels = Labels({bad: (Box(*LEFT),), good: (Box(*LEFT),)})
     *progress, first, second = evaluation_steps(labels, [(detector, detector.defaults)] * 2)
     assert progress == [PictureDone(bad, 1, 2), PictureDone(good, 2, 2)]
-    assert sorted(read) == [bad, good] and first.curve.objects == second.curve.objects == 1
+    assert read == [good] and first.curve.objects == second.curve.objects == 1
     assert [problem.startswith(f"{bad}: not a picture") for problem in first.problems] == [True]
 
 

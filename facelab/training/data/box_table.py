@@ -1,19 +1,18 @@
 """Boxes in a CSV table, one to a row."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from facelab.errors import InputError
 from facelab.files import (
+    csv_line,
     entries_of,
     files_in,
-    formula_safe,
     loose,
     real_paths,
     relative_names,
+    subfolders,
     write_text,
 )
 from facelab.media.pictures import PICTURE_SUFFIXES
@@ -110,9 +109,9 @@ def box_reader(table: Table) -> Callable[[Sequence[str]], Box | None]:
 
 
 def read_table(path: Path, found: Collector) -> None:
-    table, images = open_table(path), _images_beside(path)
-    foreign_images = [] if _is_ours(table) or not images else [images]
-    folders, box_in = [path.parent, *foreign_images], box_reader(table)
+    table = open_table(path)
+    images = [] if _is_ours(table) else subfolders(path.parent, ["images"])[:1]
+    folders, box_in = [path.parent, *images], box_reader(table)
     sized = _box_columns(table) == _CORNERS  # beside which "width" and "height" are the picture's
     named: set[Path] = set()
     unplaced = False
@@ -131,8 +130,8 @@ def read_table(path: Path, found: Collector) -> None:
             found.problems.append(f"{place(path, line)}: {error}")
             unplaced |= picture is None
     # A row that names no known picture may be meant for any of the others.
-    if foreign_images and not unplaced and _is_only_table(path):
-        pictures = real_paths(files_in(foreign_images[0], PICTURE_SUFFIXES))
+    if images and not unplaced and _is_only_table(path):
+        pictures = real_paths(files_in(images[0], PICTURE_SUFFIXES))
         for picture in () if named.isdisjoint(pictures) else pictures:
             if picture not in named:
                 found.add_picture(picture)
@@ -143,10 +142,6 @@ def _note_size(table: Table, cells: list[str], picture: Path, box: Box, found: C
     width, height = table.cell(cells, "width"), table.cell(cells, "height")
     if width.isdecimal() and height.isdecimal() and abs(float(width) - box.w) > 1:
         found.note_size(picture, width, height)
-
-
-def _images_beside(path: Path) -> Path | None:
-    return next(filter(Path.is_dir, map(path.with_name, ("images", "Images", "IMAGES"))), None)
 
 
 def _is_only_table(path: Path) -> bool:
@@ -164,10 +159,14 @@ def write_table(
     path: Path, rows: Iterable[tuple[Path, Box | None, Sequence[int]]], more: Sequence[str] = ()
 ) -> None:
     """Write rows of a picture, its box if any, and values for the columns in `more`."""
-    text, name_of = io.StringIO(), relative_names(path.parent)
-    writer = csv.writer(text, lineterminator="\r\n")
-    writer.writerow(["image", *Box._fields, *more, f"{_OWN_MARK}_{_VERSION}"])
+    name_of = relative_names(path.parent)
+    lines = [csv_line(["image", *Box._fields, *more, f"{_OWN_MARK}_{_VERSION}"], "\r\n")]
     for picture, box, values in rows:
-        cells = [f"{round(value, 2):.10g}" for value in map(float, box)] if box else [""] * 5
-        writer.writerow([formula_safe(name_of(picture)), *cells, *values, ""])
-    write_text(path, text.getvalue())
+        numbers = map(_briefly, box) if box else [None] * len(Box._fields)
+        lines.append(csv_line([name_of(picture), *numbers, *values, None], "\r\n"))
+    write_text(path, "".join(lines))
+
+
+def _briefly(value: float) -> float:
+    rounded = round(float(value), 2)
+    return int(rounded) if rounded.is_integer() else rounded

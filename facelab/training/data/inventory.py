@@ -8,7 +8,7 @@ from pathlib import Path
 from facelab.arrays import Image
 from facelab.cascade.model import check_window
 from facelab.errors import InputError
-from facelab.files import entries_of, files_in, real_path, real_paths
+from facelab.files import files_in, real_path, real_paths, subfolders
 from facelab.media.pictures import PICTURE_SUFFIXES, picture_size
 from facelab.training.data.labels import Box, Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes
@@ -84,21 +84,16 @@ def pictures_in(folder: Path) -> list[Path]:
     raise InputError(f"{folder}: the folder holds no pictures")
 
 
-def _subfolders(folder: Path, names: tuple[str, ...]) -> list[Path]:
-    entries = entries_of(folder) if folder.is_dir() else []
-    return [folder / each.name for each in entries if each.name.lower() in names and each.is_dir()]
-
-
 def _add_positives(path: Path, found: Inventory) -> None:
     if is_vec(path):
         _add_vec(path, found)
         return
     labels = read_labels(path, found.source.label)
-    negatives = _subfolders(path, _NEGATIVE_FOLDERS)
+    negatives = subfolders(path, _NEGATIVE_FOLDERS)
     if labels.pictures or labels.problems or not path.is_dir():
         for picture, boxes in _usable(path, labels, found).items():
             found.labelled[picture] = found.labelled.get(picture, ()) + boxes
-    elif positives := _subfolders(path, _POSITIVE_FOLDERS):
+    elif positives := subfolders(path, _POSITIVE_FOLDERS):
         for folder in positives:
             _add_positives(folder, found)
     else:

@@ -89,7 +89,7 @@ def _read_folder(folder: Path, found: Collector) -> None:
 
     def within(depth: int, *suffixes: str) -> list[Path]:
         paths = (path for suffix in suffixes for path in by_suffix.get(suffix, ()))
-        return [path for path in paths if len(path.parts) - len(folder.parts) <= depth]
+        return sorted(path for path in paths if len(path.parts) - len(folder.parts) <= depth)
 
     unreadable: dict[Path, str] = {}
     recognised = partial(_recognised, unreadable=unreadable)

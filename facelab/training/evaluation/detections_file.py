@@ -4,6 +4,7 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -63,8 +64,8 @@ def _finder(pictures: Collection[Path]) -> Callable[[str], Path]:
     def find(name: str) -> Path:
         ending = name.replace("\\", "/").removeprefix("./")
         if not (fitting := exact.get(ending)):
-            if picture := by_real_path.get(real_path(Path(name))):
-                return picture
+            with suppress(KeyError, ValueError):  # the second if no file could have such a name
+                return by_real_path[real_path(Path(name))]
             fitting = alike().get(loose(ending), set())
         if len(fitting) != 1:
             how_many = "more than one" if fitting else "no"

@@ -1,12 +1,10 @@
 """Evaluations as JSON, as a table to read, and as CSV."""
 
-import csv
-import io
 import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from facelab.files import formula_safe
+from facelab.files import csv_line
 from facelab.training.evaluation.curve import Counts
 from facelab.training.evaluation.result import Evaluation
 
@@ -66,12 +64,10 @@ def _line(title: str, row: dict[str, Any]) -> str:
 
 def curves_csv(results: Named) -> str:
     """A row for each model and distinct score, highest first."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_CURVE_COLUMNS)
+    lines = [csv_line(_CURVE_COLUMNS)]
     for name, result in results:
         curve = result.curve
         columns = curve.thresholds, curve.hits, curve.false_alarms, curve.rates, curve.precisions
         rows = zip(*(column[1:].tolist() for column in columns), strict=True)
-        writer.writerows((formula_safe(name), *row) for row in rows)
-    return text.getvalue()
+        lines += (csv_line((name, *row)) for row in rows)
+    return "".join(lines)
