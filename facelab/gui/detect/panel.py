@@ -31,6 +31,7 @@ from facelab.gui.detect.viewer import Viewer
 from facelab.gui.panel import Panel
 from facelab.gui.theme import theme
 from facelab.gui.widgets.basics import button, icon_button, label, row
+from facelab.gui.widgets.words import COMPILING
 from facelab.media.samples import PORTRAIT
 
 
@@ -190,9 +191,7 @@ class DetectPanel(Panel):
         if self.feed.latest:
             self.banner.hide()
         if self.result is None:
-            self.caption.setText(
-                "Looking… The very first time, the kernels take a moment to compile."
-            )
+            self.caption.setText(f"Looking… {COMPILING}")
         self._analyst.cancel()
         self._arrivals.clear()
         self.activity.report(activity)

@@ -71,7 +71,7 @@ class Viewer(QObject):
             return None
         self.lens.moving = result.shot.origin.rate > 0
         self.lens.streaming = bool(self.lens.moving and earlier and earlier.shot is not result.shot)
-        return self.lens.show(result.findings[0], study)
+        return lens.show(result.findings[0], study)
 
     def label(self, signs: str) -> None:
         """Name each picture, the first after `signs` such as that the camera is on."""

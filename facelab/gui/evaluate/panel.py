@@ -18,7 +18,7 @@ from facelab.gui.evaluate.examiner import Examiner
 from facelab.gui.evaluate.mistakes_view import MistakesView
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import ElidedLabel, button, icon_button, label, row
-from facelab.gui.widgets.words import counted
+from facelab.gui.widgets.words import COMPILING, counted
 from facelab.training.data.reading import LABEL_SUFFIXES
 from facelab.training.data.source import DataSource
 from facelab.training.evaluation.result import Evaluation
@@ -169,6 +169,7 @@ class EvaluatePanel(Panel):
     def _open_sample(self) -> None:
         self._open([work.practice_set])
         self._sample_asked = True
+        self._report("Making the practice scenes")
 
     def _choose_class(self, name: str) -> None:
         if self.labelled:
@@ -239,7 +240,8 @@ class EvaluatePanel(Panel):
     def _report(self, activity: str, done: int = 0, total: int = 0) -> None:
         self.activity.report(f"Picture {done:,} of {total:,}" if total else activity, done, total)
         if not self.result:
-            self.caption.setText(f"{activity}…")
+            first_time = self._sample_asked and not total
+            self.caption.setText(f"{activity}…" + f" {COMPILING}" * first_time)
 
     def _stop(self, reason: str) -> None:
         self._opener.cancel()

@@ -19,6 +19,7 @@ from facelab.gui.train.session import Session, runs_folder
 from facelab.gui.train.stage_table import StageTable
 from facelab.gui.widgets.basics import ElidedLabel, button, row
 from facelab.gui.widgets.transport import Speed, Transport
+from facelab.gui.widgets.words import COMPILING
 from facelab.training.attribute_run import AttributeRun
 from facelab.training.data.source import DataSource
 from facelab.training.run import Run
@@ -57,6 +58,10 @@ class TrainPanel(Panel):
         self.activity.cancelled.connect(self._cancel)
         self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._show_round)
+        # After the board's first painting, which a busy worker would slow to a stall.
+        self._first_load = QTimer(self, singleShot=True, interval=60)
+        self._first_load.timeout.connect(lambda: self.choice.choose(self.choice.source))
+        self._preparing.began.connect(self._first_load.stop)
         self._build_stage()
         self._build_controls()
 
@@ -96,7 +101,7 @@ class TrainPanel(Panel):
         self._offer()
 
     def start(self) -> None:
-        self.choice.choose(None)
+        self._first_load.start()
 
     def reset(self) -> None:
         super().reset()
@@ -137,7 +142,7 @@ class TrainPanel(Panel):
 
     @property
     def busy(self) -> bool:
-        return super().busy or self._redraw.isActive()
+        return super().busy or self._redraw.isActive() or self._first_load.isActive()
 
     def use_source(self, source: DataSource) -> None:
         if self.controls.attribute:
@@ -192,7 +197,7 @@ class TrainPanel(Panel):
         self.board.show_data(run.mean_object, wording.class_names(run))
         self.stage_table.show_stages([])
         self.mining_note.setText("")
-        self.caption.setText("Preparing the samples for the first round…")
+        self.caption.setText("Preparing the first round…" + f" {COMPILING}" * (earlier is None))
         self.transport.follow(0)
         self.transport.set_count(len(run.rounds), growing=run.reason is None)
         self.transport.set_playing(self.transport.playing or self._play_when_ready)

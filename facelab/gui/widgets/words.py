@@ -1,4 +1,6 @@
-"""Numbers in sentences."""
+"""Pieces of sentences that several panels use."""
+
+COMPILING = "The very first time, the kernels take a moment to compile."
 
 
 def counted(count: int, thing: str) -> str:
