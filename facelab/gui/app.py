@@ -65,8 +65,15 @@ def _begin(window: MainWindow, paths: Sequence[Path]) -> None:
         window.show_panel(window.panel)
     if not paths and not recall("panel", ""):
         window.panel.banner.confirm(_WELCOME)
-    compiler = window.panel.worker()
-    compiler.submit(partial(warm_up, matcher_first=window.panel is window.match))
+    _warm_up_when_idle(window)
+
+
+def _warm_up_when_idle(window: MainWindow) -> None:
+    """Kernels compile one at a time, so those of the panel on show must go first."""
+    if window.panel.busy:
+        QTimer.singleShot(100, window, partial(_warm_up_when_idle, window))
+    else:
+        window.compiler.submit(warm_up)
 
 
 def _collect_garbage_here(window: MainWindow) -> None:

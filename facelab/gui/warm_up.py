@@ -10,6 +10,7 @@ import numpy as np
 
 from facelab.arrays import Image
 from facelab.attention.saliency import saliency
+from facelab.cascade.channels import PATCH, channel_stack
 from facelab.cascade.detector import Detector
 from facelab.cascade.grouping import group_by_neighbours
 from facelab.cascade.model import ACCEPT_ALL, Cascade
@@ -51,20 +52,19 @@ def warm_detector(detector: Detector) -> None:
         second_look(view, Halvings(_noise(8)), np.array([[0, 0, 8, 8]]))
 
 
-def warm_up(matcher_first: bool = False) -> Iterator[object]:
+def warm_up() -> Iterator[object]:
     """Yields between kernels, so that closing the window need not wait for them all."""
     labels = np.array([1.0, -1.0])
-    if matcher_first:
-        warm_matcher()
-        yield None
+    warm_matcher()
+    yield None
     warm_scanner()
     yield None
     stack = Stack.of(cut_patches(_noise(8)[None], np.zeros(2, int), np.ones((2, 2, 3)), (4, 4)))
     yield stack.sums(_TINY.cascade)
     yield ExactSearch(Samples(stack, labels)).fit(np.full(2, 0.5))
-    warm_matcher()
     scanned = yield from survey(_TINY, _noise(8), _TINY.defaults)
     yield scanned.funnel
     yield scanned.attention()
     yield trace(_TINY.cascade, _noise(4))
+    yield channel_stack(_noise(PATCH)[None])
     yield saliency(np.dstack([_noise(64)] * 3))

@@ -60,6 +60,7 @@ class MainWindow(QMainWindow):
         )
         self.started: set[Panel] = set()
         self.controls_shown = True
+        self.compiler = Worker(self)  # no panel's, or lessons there would wait for every kernel
         self._build_classroom()
         self.menus = Menus(self)
         self._stack, self._rail = QStackedWidget(), QFrame()
@@ -110,7 +111,7 @@ class MainWindow(QMainWindow):
         self.panel.banner.say(problem)
 
     def panel_called(self, title: str) -> Panel:
-        return next((panel for panel in self.panels if panel.title == title), self.match)
+        return next((panel for panel in self.panels if panel.title == title), self.corners)
 
     def show_panel(self, panel: Panel) -> None:
         self._stack.setCurrentWidget(panel)
@@ -221,10 +222,12 @@ class MainWindow(QMainWindow):
         store("geometry", self.saveGeometry())
         store("panel", self.panel.title)
         self.lesson_card.end()
+        self.compiler.cancel()
         self.hide()  # a kernel that is being compiled cannot be interrupted, and takes a moment
         QApplication.processEvents()
         event.accept()
         with ExitStack() as endings:  # one that fails must not keep the others from saving
+            endings.callback(self.compiler.shut_down)
             endings.callback(self.scribe.shut_down, finishing=True)
             for panel in reversed(self.panels):
                 endings.callback(panel.shut_down)
