@@ -257,7 +257,10 @@ class DataPanel(Panel):
             practice = self.project.is_practice and page is self.labelling
             self.caption.setText(page.summary + f" {_PRACTICE}" * practice)
         trouble = self.project.autosave.trouble
-        self.saved_in.setText(trouble or (f"Autosaves to {file.path}" if file else ""))
+        if file and not trouble:
+            self.saved_in.setText(f"Autosaves to {Path(*file.path.parts[-2:])}", str(file.path))
+        else:
+            self.saved_in.setText(trouble)
         self._elsewhere.setVisible(bool(file and (file.is_spare or trouble)))
         self.sources.refresh()
 

@@ -43,14 +43,14 @@ class ElidedLabel(QLabel):
     def text(self) -> str:
         return self._whole
 
-    def setText(self, text: str) -> None:
-        self._whole = text
+    def setText(self, text: str, tip: str = "") -> None:
+        self._whole, self._tip = text, tip
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
         super().setText(shown)
-        self.setToolTip("" if shown == text else as_tip(text))
+        self.setToolTip(as_tip(tip or text) if tip or shown != text else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setText(self._whole)
+        self.setText(self._whole, self._tip)
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
