@@ -18,7 +18,7 @@ from facelab.threads import thread_count
 _ANGLES = [degrees for degrees in range(15, 180, 15) if degrees != 90]
 
 
-def _ours(grey: Image, count: int = 500) -> Floats:
+def _ours(grey: Image, count: int) -> Floats:
     return facelab.harris(grey, count).xy
 
 
@@ -33,7 +33,7 @@ def _times() -> Iterator[Row]:
     for grey, repeats in ((small, 200), (large[:3000, :4000].copy(), 4)):
         for threads in (1, None):
             use_threads(threads)
-            contenders = partial(_ours, grey), partial(opencv_corners, grey, 500, quality=0.01)
+            contenders = partial(_ours, grey, 500), partial(opencv_corners, grey, 500, quality=0.01)
             ours, theirs = best_times(contenders, repeats)
             size = f"{grey.shape[1]}x{len(grey)}"
             yield size, thread_count(), f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
@@ -59,8 +59,11 @@ def _repeatability(detect: Callable[[Image, int], Floats]) -> str:
 
 def main() -> None:
     print_table(("500 points", "threads", "facelab, ms", "OpenCV, ms", "times faster"), _times())
-    detectors = {"facelab": _ours, "OpenCV": opencv_corners, "scikit-image, sigma 2": _scikit_image}
-    rows = ((name, _repeatability(detect)) for name, detect in detectors.items())
+    rows = (
+        ("facelab", _repeatability(_ours)),
+        ("OpenCV", _repeatability(opencv_corners)),
+        ("scikit-image, sigma 2", _repeatability(_scikit_image)),
+    )
     print_table(("detector", "repeatability under rotation"), rows)
 
 

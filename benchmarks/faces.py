@@ -62,7 +62,7 @@ def _rate(find: Finder, name: str) -> str:
     found = ordered_map(lambda path: find(facelab.load_image(path), least), paths)
     with tempfile.TemporaryDirectory() as scratch:
         table = Path(scratch, "found.csv")
-        with table.open("w", newline="") as file:
+        with table.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
             writer.writerow(["image", *"xywh", "score"])
             for path, each in zip(paths, found, strict=True):

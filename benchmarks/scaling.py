@@ -8,41 +8,19 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from sklearn.datasets import make_hastie_10_2
 
 import facelab
 from benchmarks.common import DATA, best_times, print_table
-from benchmarks.pairs import PAIRS
-from facelab.media.pictures import save_image
-from facelab.media.pixels import resize_linear
+from benchmarks.inputs import MEGAPIXELS, PICTURES, labelled_folder, photographs
 from facelab.media.samples import PORTRAIT, STEREO_PAIR, stock_cascades
 
 Job = tuple[str, str, Callable[[], object]]  # what, on how much, and the work
-_MEGAPIXELS, _PICTURES = 1.2, 100
 
 
 def _command(*words: object) -> Callable[[], object]:
     program = [sys.executable, "-m", "facelab", *map(str, words)]
     return partial(subprocess.run, program, check=True, capture_output=True)
-
-
-def _photographs(folder: Path, times: int) -> list[Path]:
-    """Two views of a wall full of detail, as JPEG files."""
-    height = round((times * _MEGAPIXELS * 1e6 * 3 / 4) ** 0.5)
-    paths = [folder / f"img{number}.jpg" for number in (1, 2)]
-    for path in paths:
-        wall = facelab.load_image(PAIRS / "fundamental/kusvod2_wall" / path.name)
-        save_image(path, resize_linear(wall, height * 4 // 3, height))
-    return paths
-
-
-def _labelled_folder(folder: Path, count: int) -> Path:
-    folder.mkdir()
-    save_image(folder / "0.jpg", facelab.load_image(PORTRAIT))
-    for number in range(1, count):
-        (folder / f"{number}.jpg").write_bytes((folder / "0.jpg").read_bytes())
-    rows = "".join(f"{number}.jpg,175,70,100,100\n" for number in range(count))
-    (folder / "labels.csv").write_text("image,x,y,w,h\n" + rows, "utf-8")
-    return folder
 
 
 def _picture_jobs(paths: list[Path], size: str) -> Iterator[Job]:
@@ -63,13 +41,13 @@ def _picture_jobs(paths: list[Path], size: str) -> Iterator[Job]:
 
 def _array_jobs(times: int) -> Iterator[Job]:
     rng = np.random.default_rng(0)
-    pair = facelab.match_images(*map(facelab.load_image, STEREO_PAIR))
+    left, right = map(facelab.load_image, STEREO_PAIR)
+    pair = facelab.match_images(left, right)
     picks = rng.integers(len(pair.xy1), size=500 * times)
     xy1, xy2 = (rng.normal(xy[picks], 0.2) for xy in (pair.xy1, pair.xy2))
     xy2[::2] = rng.permutation(xy2[::2])
     yield "`ransac`, half wrong", f"{len(xy1):,} matches", partial(facelab.ransac, xy1, xy2)
-    table = rng.normal(size=(10_000 * times, 10))
-    labels = np.where(np.square(table).sum(axis=1) > 9.3, 1, -1)
+    table, labels = make_hastie_10_2(10_000 * times, random_state=0)
     yield "`adaboost`", f"{len(table):,} rows", lambda: list(facelab.adaboost(table, labels))
     portrait, boxes = facelab.load_image(PORTRAIT), np.tile([175, 70, 100, 100], (10 * times, 1))
     faces, smile = f"{len(boxes)} faces", facelab.load_attribute("smile")
@@ -78,10 +56,10 @@ def _array_jobs(times: int) -> Iterator[Job]:
 
 
 def _jobs(work: Path, times: int) -> Iterator[Job]:
-    yield from _picture_jobs(_photographs(work, times), f"{times * _MEGAPIXELS:g} MP")
+    yield from _picture_jobs(photographs(work, times * MEGAPIXELS), f"{times * MEGAPIXELS:g} MP")
     yield from _array_jobs(times)
-    count = times * _PICTURES
-    folder, size = _labelled_folder(work / "labelled", count), f"{count:,} pictures"
+    count = times * PICTURES
+    folder, size = labelled_folder(work / "labelled", count), f"{count:,} pictures"
     yield "`facelab detect`, a folder", size, _command("detect", folder)
     yield "`facelab evaluate`", size, _command("evaluate", folder)
     yield "`facelab export`", size, _command("export", folder, work / "faces.vec")
@@ -94,7 +72,8 @@ def _jobs(work: Path, times: int) -> Iterator[Job]:
 
 def _measure(times: int) -> list[tuple[str, str, float]]:
     with tempfile.TemporaryDirectory() as work:
-        return [(what, size, *best_times([job], 3)) for what, size, job in _jobs(Path(work), times)]
+        jobs = _jobs(Path(work), times)
+        return [(what, size, best_times([job], 3)[0]) for what, size, job in jobs]
 
 
 def main() -> None:
