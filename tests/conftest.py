@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -6,6 +7,8 @@ from hypothesis import settings
 import facelab
 from benchmarks.common import DATA
 
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):  # numba's cache takes one writer at a time
+    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).with_name("__pycache__") / worker)
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
