@@ -9,6 +9,7 @@ from facelab.training.data.sheet import read_sheet
     [
         "size,age,ill\n1.5,30,yes\n2.5,40,no\n3,50,no\n",
         "\ufeffPatients;;\r\n\r\nsize;age;ill\r\n1,5;30;Yes\r\n;;\r\n2,5;40;no\r\n3;50;NO\r\n",
+        "Patients, by age, 2024\n\nsize,age,ill\n1.5,30,yes\n2.5,40,no\n3,50,no\n",
         ",size,age,ill\n0,1.5,30,yes\n1,2.5,40,no\n2,3,50,no\n3,NA,60,no\n",
         "size;age;ill;remark\n1.500;30;yes;NA\n2.5;40;no;seen twice\n3;50;ｎｏ;\n",
     ],
@@ -27,6 +28,7 @@ def test_tables_are_read_as_people_save_them(tmp_path, text):
     [
         ("", "not a table"),
         ("1,2\n3,4\n", "column names"),
+        ("39,clerk,yes\n50,cook,no\n38,clerk,yes\n", "column names"),
         ("a,b\n", "whole rows"),
         ("a;b\n1.234;x\n2;y\n", "line 2: '1.234'"),
         ("a,b\n" + "1,x\n" * 100_001, "limit of 100,000 rows"),
@@ -40,3 +42,15 @@ def test_bad_tables_are_refused_with_the_cause(tmp_path, text, cause):
     (path := tmp_path / "t.csv").write_text(text, "cp1252")
     with pytest.raises(InputError, match=f"t.csv.*{cause}"):
         read_sheet(path)
+
+
+def test_semicolons_inside_every_rows_text_do_not_part_the_columns(tmp_path):
+    (path := tmp_path / "t.csv").write_text("size,tags,ill\n1,a;b,0\n2,a;c,1\n3,a;b,0\n")
+    sheet, _ = read_sheet(path)
+    assert sheet.names == ["size", "tags", "ill"] and sheet.values[:, 0].tolist() == [1, 2, 3]
+
+
+def test_a_row_of_totals_is_no_sample(tmp_path):
+    (path := tmp_path / "t.csv").write_text("ward,age,ill\nA,30,1\nB,40,0\nA,50,1\nTotal,120,2\n")
+    sheet, (note,) = read_sheet(path)
+    assert sheet.values[:, 1].tolist() == [30, 40, 50] and "'Total'" in note and "line 5" in note

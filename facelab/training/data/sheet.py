@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,16 @@ _LINES_TO_JUDGE, _VALUES_TO_JUDGE = 60, 1000
 _LARGEST = 1e100
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 _LABEL_NAMES = {"label", "class", "target", "outcome"}
+_SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
+
+
+class _Layout(NamedTuple):
+    """How a table's first lines look when split at one separator."""
+
+    separator: str
+    header: int  # from 0
+    width: int
+    numbers: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +105,10 @@ def read_sheet(path: Path) -> tuple[Sheet, list[str]]:
     table = _open(path)
     lines, rows = _rows(table)
     names, columns, categories, notes = [], [], [], []
+    if _lacks_header(table, rows):
+        raise InputError(f"{path}: the first row holds values; add a row of column names above it")
+    if _ends_with_summary(rows):
+        notes.append(f"the row {rows.pop()[0].strip()!r}, {place(path, lines.pop())}")
     for name in table.columns:
         texts = [table.cell(cells, name) for cells in rows]
         if 2 * sum(text.lower() in _MISSING for text in texts) > len(texts):
@@ -114,20 +129,39 @@ def read_sheet(path: Path) -> tuple[Sheet, list[str]]:
 
 
 def _open(path: Path) -> Table:
-    """The header is the first line that is about as full as most lines."""
     lines = lines_of(read_text(path))
-    for separator in "\t;|, ":
-        top = [cells_of(line, separator) for line in lines[:_LINES_TO_JUDGE]]
-        filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
-        usual = max(Counter(filter(None, filled)).items(), key=lambda c: c[::-1], default=(0,))
-        if usual[0] > _MOST_COLUMNS and separator != " ":
-            raise InputError(f"{path}: over the limit of {_MOST_COLUMNS} columns")
-        for count, cells in enumerate(top if usual[0] > 1 else [], 1):
-            unnamed = bool(cells) and not cells[0].strip()  # as pandas and R write an index
-            comment = lines[count - 1].startswith("#") and cells[0].strip() != "#"
-            if filled[count - 1] + unnamed >= usual[0] and not comment:
-                return Table(path, _headings(path, cells), separator, count, lines)
-    raise InputError(f"{path}: not a table with a header and at least two columns")
+    top = lines[:_LINES_TO_JUDGE]
+    layouts = [each for separator in "\t;|," if (each := _layout(top, separator))]
+    if not (best := layouts[0] if layouts else _layout(top, " ")):
+        raise InputError(f"{path}: not a table with a header and at least two columns")
+    if best.width > _MOST_COLUMNS:
+        raise InputError(f"{path}: over the limit of {_MOST_COLUMNS} columns")
+    for other in layouts[1:]:  # a mark that is only part of the rows' text misses the header
+        if other.header < best.header and other.numbers >= best.numbers:
+            best = other
+    headings = _headings(path, cells_of(top[best.header], best.separator))
+    return Table(path, headings, best.separator, best.header + 1, lines)
+
+
+def _layout(lines: list[str], separator: str) -> _Layout | None:
+    """The header is the first line that is about as full as most lines, unless it is a title."""
+    rows = [cells_of(line, separator) for line in lines]
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    width = max(Counter(filter(None, filled)).items(), key=lambda c: c[::-1], default=(0,))[0]
+    full = [
+        index
+        for index, cells in enumerate(rows if width > 1 else [])
+        if filled[index]
+        and filled[index] + (not cells[0].strip()) >= width  # pandas and R leave an index unnamed
+        and not (lines[index].startswith("#") and cells[0].strip() != "#")
+    ]
+    if not full:
+        return None
+    numbers = [sum(map(_may_be_number, cells[:_MOST_COLUMNS])) for cells in rows]
+    # A title is told by the gap below it, after which come names and then numbers.
+    titled = len(full) > 2 and not (filled[full[1] - 1] or numbers[full[1]]) and numbers[full[2]]
+    titled = titled and _MISSING.isdisjoint(c.strip().lower() for c in rows[full[1]] if c.strip())
+    return _Layout(separator, full[1 if titled else 0], width, sum(numbers))
 
 
 def _headings(path: Path, cells: list[str]) -> dict[str, int]:
@@ -148,6 +182,19 @@ def _rows(table: Table) -> tuple[list[int], list[list[str]]]:
         with blaming(place(table.path, line)):
             table.check_width(cells)
     return list(rows), list(rows.values())
+
+
+def _lacks_header(table: Table, rows: list[list[str]]) -> bool:
+    """Whether each heading is a number, or one of its own column's values."""
+    return all(
+        _may_be_number(name) or any(table.cell(cells, name) == name for cells in rows)
+        for name in table.columns
+    )
+
+
+def _ends_with_summary(rows: list[list[str]]) -> bool:
+    firsts = [cells[0].strip().rstrip(":").lower() for cells in rows]
+    return bool(firsts) and firsts[-1] in _SUMMARIES and _SUMMARIES.isdisjoint(firsts[:-1])
 
 
 def _tidy(text: str) -> str:
