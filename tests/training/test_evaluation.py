@@ -160,3 +160,10 @@ def test_evaluate_takes_paths_and_gives_the_same_on_any_number_of_threads(scenes
     one = evaluate(scenes, facelab.load_detector(), min_size=36)
     assert one.counts() == several.counts() and one.counts().hits > 0
     assert one.mistakes(-math.inf) == several.mistakes(-math.inf)
+
+
+def test_detections_count_however_their_class_is_typed(tmp_path):
+    rows = "".join(f"a.jpg,0,0,9,9,1,{name}\n" for name in ("fish", "Fish", "", "crab"))
+    (table := tmp_path / "found.csv").write_text("image,x,y,w,h,score,class\n" + rows)
+    labels = Labels({tmp_path / "a.jpg": (Box(50, 50, 9, 9),)})
+    assert evaluate_table(labels, table, Tolerance(), "fish").curve.at(0).false_alarms == 3

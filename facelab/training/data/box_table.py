@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from facelab.errors import InputError
@@ -47,6 +48,10 @@ def open_table(path: Path) -> Table:
     raise InputError(f"{path}: no header such as image,x,y,w,h or image,xmin,ymin,xmax,ymax")
 
 
+def has_header(path: Path) -> bool:
+    return _with_header(path) is not None
+
+
 def holds_labels(path: Path) -> bool:
     """Whether a file that nobody named is a table of true boxes, and not of a detector's."""
     table = _with_header(path)
@@ -63,7 +68,8 @@ def _with_header(path: Path) -> Table | None:
             table = Table(path, columns, separator, count, lines)
             if _plain(_OWN_MARK) in _plain(line) and not _is_ours(table):
                 raise InputError(f"{path}: written by a newer facelab; update to read it")
-            used = [headings[columns[name]] for name in ("image", *_box_columns(table))]
+            read = ("image", *_box_columns(table), "ignore", "label", "score")
+            used = [headings[columns[name]] for name in read if name in columns]
             if twice := [heading for heading in used if headings.count(heading) > 1]:
                 raise InputError(f"{place(path, count)}: two columns are named {twice[0]}")
             return table
@@ -139,9 +145,12 @@ def read_table(path: Path, found: Collector) -> None:
 
 def _note_size(table: Table, cells: list[str], picture: Path, box: Box, found: Collector) -> None:
     """Unless the table turns out to repeat the box's own size there."""
-    width, height = table.cell(cells, "width"), table.cell(cells, "height")
-    if width.isdecimal() and height.isdecimal() and abs(float(width) - box.w) > 1:
-        found.note_size(picture, width, height)
+    texts = table.cell(cells, "width"), table.cell(cells, "height")
+    if all(texts):
+        with suppress(InputError):
+            width, height = (number(text, table.decimal) for text in texts)
+            if abs(width - box.w) > 1:
+                found.note_size(picture, width, height)
 
 
 def _is_only_table(path: Path) -> bool:

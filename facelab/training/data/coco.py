@@ -40,11 +40,11 @@ def read_coco(path: Path, found: Collector) -> None:
     pictures: dict[str, Path | None] = {}
     for count, image in enumerate(images, 1):
         with _entry(found, f"{path}, image {count}", "id and file_name"):
-            key = str(image["id"])
+            key = _text(image["id"])
             taken = key in pictures
             before = pictures.get(key)
             pictures[key] = None  # if this fails, its annotations need no problem of their own
-            picture = _picture(str(image["file_name"]), folders, found)
+            picture = _picture(_text(image["file_name"]), folders, found)
             if taken and before != picture:
                 raise InputError(f"another picture has the id {key[:40]} too")
             pictures[key] = picture
@@ -52,11 +52,11 @@ def read_coco(path: Path, found: Collector) -> None:
     bare = dict(pictures)
     for count, entry in enumerate(annotations, 1):
         with _entry(found, f"{path}, annotation {count}", "a known image_id and a bbox of four"):
-            bare.pop(key := str(entry["image_id"]), None)
+            bare.pop(key := _text(entry["image_id"]), None)
             if owner := pictures[key]:
-                x, y, w, h = map(number, entry["bbox"])
+                x, y, w, h = map(number, bbox if isinstance(bbox := entry["bbox"], list) else ())
                 ignore = flag(entry.get("iscrowd")) or flag(entry.get("ignore"))
-                category = str(entry.get("category_id", ""))
+                category = _text(entry.get("category_id"))
                 found.add(owner, Box(x, y, w, h, ignore), names.get(category, category))
     for picture in filter(None, bare.values()):
         found.add_picture(picture)
@@ -68,7 +68,7 @@ def _parts(path: Path) -> tuple[list[Any], list[Any], dict[str, str]]:
     with blaming(path):
         document = parse_json(content, object_hook=_without_outline)
     try:
-        names = {str(c["id"]): str(c["name"]) for c in document.get("categories") or ()}
+        names = {_text(c["id"]): _text(c["name"]) for c in document.get("categories") or ()}
         return list(document["images"]), list(document["annotations"]), names
     except (KeyError, TypeError, AttributeError) as error:
         if tool := other_tool(content):
@@ -76,6 +76,13 @@ def _parts(path: Path) -> tuple[list[Any], list[Any], dict[str, str]]:
         else:
             cause = "not COCO's images, annotations and categories"
         raise InputError(f"{path}: {cause}") from error
+
+
+def _text(value: object) -> str:
+    """An id that has been through a data frame comes back as 1.0."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
 
 
 def _without_outline(entry: dict[str, Any]) -> dict[str, Any]:

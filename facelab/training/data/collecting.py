@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facelab.errors import InputError
+from facelab.files import loose
 from facelab.media.pictures import picture_size
 from facelab.parsing import number, require_utf8
 from facelab.training.data.finding import Finder
@@ -27,6 +28,11 @@ def class_name(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(require_utf8(text).split()))
 
 
+def same_class(one: str, other: str) -> bool:
+    """Apart from how it was typed. Single letters, such as A and a, may well be classes apart."""
+    return one == other or (len(one) > 1 and loose(one).rstrip(".") == loose(other).rstrip("."))
+
+
 def check_box(box: Box) -> Box:
     if box.w <= 0 or box.h <= 0:
         raise InputError(f"the box is empty ({box.w:g} by {box.h:g} pixels)")
@@ -42,6 +48,7 @@ class Collector:
         self.find = Finder()
         self.files: list[Path] = []  # the last is the one being read
         self.problems: list[str] = []
+        self.doubtful = False
         self._pictures: dict[Path, list[_Entry]] = {}
         self._sizes: dict[Path, tuple[Path, object, object]] = {}
 
@@ -98,7 +105,7 @@ class Collector:
             picture: tuple(e.box for e in _once(entries) if label is None or e.label in ("", label))
             for picture, entries in self._pictures.items()
         }
-        return Labels(pictures, tuple(self.problems), tuple(self.files))
+        return Labels(pictures, tuple(self.problems), tuple(self.files), self.doubtful)
 
 
 def _once(entries: list[_Entry]) -> list[_Entry]:

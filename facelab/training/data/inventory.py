@@ -90,13 +90,14 @@ def _add_positives(path: Path, found: Inventory) -> None:
         return
     labels = read_labels(path, found.source.label)
     negatives = subfolders(path, _NEGATIVE_FOLDERS)
-    if labels.pictures or labels.problems or not path.is_dir():
+    if labels.pictures or (labels.problems and not labels.doubtful) or not path.is_dir():
         for picture, boxes in _usable(path, labels, found).items():
             found.labelled[picture] = found.labelled.get(picture, ()) + boxes
     elif positives := subfolders(path, _POSITIVE_FOLDERS):
         for folder in positives:
             _add_positives(folder, found)
     else:
+        found.problems += (Problem(f"{p}; the pictures count as crops") for p in labels.problems)
         apart = {picture for folder in negatives for picture in pictures_in(folder)}
         found.crops += [picture for picture in pictures_in(path) if picture not in apart]
     for folder in negatives:

@@ -25,6 +25,7 @@ class Labels:
     pictures: dict[Path, tuple[Box, ...]]
     problems: tuple[str, ...] = ()  # one for each line or file that could not be used
     files: tuple[Path, ...] = field(default=(), compare=False)  # that they were read from
+    doubtful: bool = False  # the problem is with a file that may not be meant as labels at all
 
 
 class Mistake(NamedTuple):

@@ -31,7 +31,9 @@ def read_info(path: Path, found: Collector) -> None:
             picture = found.find.named(_unquoted(parts[1]), folders)
             values = [number(word) for word in (parts[3] or "").partition("#")[0].split()]
             if len(values) != 4 * (count := number(parts[2])):
-                raise InputError(f"{count:g} boxes need {4 * count:g} numbers, not {len(values)}")
+                raise InputError(
+                    f"a count of {count:g} needs {4 * count:g} numbers after it, not {len(values)}"
+                )
             if not values:
                 found.add_picture(picture)
             for start in range(0, len(values), 4):

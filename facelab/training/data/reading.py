@@ -1,17 +1,16 @@
 """Labels from a file or a folder, in whichever format they are."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from facelab.errors import InputError
-from facelab.files import files_in, loose
-from facelab.parsing import read_bytes
+from facelab.files import files_in
 from facelab.training.data.box_table import holds_labels, read_table
-from facelab.training.data.coco import is_coco, other_tool, read_coco
-from facelab.training.data.collecting import Collector, class_name
+from facelab.training.data.coco import is_coco, read_coco
+from facelab.training.data.collecting import Collector, class_name, same_class
 from facelab.training.data.labels import LABEL_FILE, Labels
+from facelab.training.data.lookalikes import Likelihood, by_likelihood
 from facelab.training.data.opencv_lists import INFO_SUFFIXES, is_info, read_info
 from facelab.training.data.table import TABLE_SUFFIXES
 from facelab.training.data.voc import is_voc, read_voc
@@ -29,16 +28,11 @@ def read_labels(path: Path, label: str | None = None) -> Labels:
         cause = "there are several classes" if label is None else f"there is no class {label!r}"
         listed = ", ".join(classes[:_CLASSES_LISTED]) + ", ..." * (len(classes) > _CLASSES_LISTED)
         raise InputError(f"{path}: {cause}; choose a label from {listed}")
-    if label and (alike := [name for name in classes if _is_misspelling(name, label)]):
+    if label and (alike := [name for name in classes if name != label and same_class(name, label)]):
         found.problems.append(
             f"{path}: the class {alike[0]!r} counts as background; if it is {label!r}, spell it so"
         )
     return found.labels(label)
-
-
-def _is_misspelling(name: str, label: str) -> bool:
-    """Single letters, such as A and a, may well be classes of their own."""
-    return name != label and len(name) > 1 and loose(name).rstrip(".") == loose(label).rstrip(".")
 
 
 def label_classes(path: Path) -> list[str]:
@@ -148,23 +142,17 @@ def _yolo_files(texts: list[Path], found: Collector, unreadable: dict[Path, str]
 
 def _explain(paths: list[Path], unreadable: dict[Path, str], found: Collector) -> None:
     """Say why a file of labels was not read. Its pictures would otherwise pass for crops."""
-    for path in paths:
-        name, suffix = path.name.lower(), path.suffix.lower()
-        named = name.lstrip("_").startswith("annotations.")
+    for likelihood, path in by_likelihood(paths, unreadable, found):
+        trial = Collector()
+        with trial.at():
+            _read_file(path, trial)
+        usable, doubtful = trial.labels(None).pictures, likelihood is Likelihood.POSSIBLE
         if path in unreadable:
-            named |= name.startswith(("info.", "pos")) or suffix in TABLE_SUFFIXES
-            if named or (suffix == ".txt" and picture_of(path, found)):
-                found.problems.append(unreadable[path])
-        elif named or (suffix == ".json" and _is_another_tools(path)):
-            trial = Collector()
-            with trial.at():
-                _read_file(path, trial)
-            found.problems += [] if trial.labels(None).pictures else trial.problems[:1]
+            found.problems.append(unreadable[path])
+        elif not usable:
+            found.problems += trial.problems[:1]
+        elif doubtful:
+            found.problems.append(f"{path}: these labels are read only if you give the file itself")
         if found.problems:
+            found.doubtful = doubtful
             return
-
-
-def _is_another_tools(path: Path) -> bool:
-    with suppress(InputError):
-        return other_tool(read_bytes(path)) is not None
-    return False

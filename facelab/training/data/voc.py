@@ -6,16 +6,18 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from facelab.errors import InputError
-from facelab.parsing import blaming, flag, number, parse_xml, read_bytes
+from facelab.parsing import blaming, flag, number, parse_xml, read_bytes, read_text
 from facelab.training.data.collecting import Collector
 from facelab.training.data.labels import Box
 
-_OPENING = re.compile(rb"<(\w+:)?annotation[\s>/]")
+_OPENING = re.compile(r"<(\w+:)?annotation[\s>/]", re.IGNORECASE)
 
 
 def is_voc(path: Path) -> bool:
     """Tells an annotation, even a damaged one, from other XML such as a cascade."""
-    return bool(_OPENING.search(read_bytes(path)))
+    if not (text := read_text(path, file_names=True)).strip():
+        raise InputError(f"{path}: the file is empty")
+    return bool(_OPENING.search(text))
 
 
 def read_voc(path: Path, found: Collector) -> None:

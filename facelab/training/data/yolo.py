@@ -44,8 +44,14 @@ def is_yolo(path: Path, found: Collector) -> bool:
     """Tells boxes from a picture's caption."""
     if not picture_of(path, found):
         return False
-    rows = _rows(path)
-    return not rows or all(re.fullmatch(r"[-+\d.,eE]+", word) for word in rows[0][1][:3])
+    rows = [words for _, words in _rows(path)[:2]]  # the first may be a heading
+    if not rows or _are_numbers(rows[0][:3]):
+        return True
+    return len(rows[-1]) >= 5 and _are_numbers(rows[-1])
+
+
+def _are_numbers(words: list[str]) -> bool:
+    return all(re.fullmatch(r"[-+\d.,eE]+", word) for word in words)
 
 
 def read_yolo(paths: Sequence[Path], found: Collector) -> None:
@@ -61,7 +67,12 @@ def read_yolo(paths: Sequence[Path], found: Collector) -> None:
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     lines = filled_lines(path, file_names=True)  # for its comments' sake
-    return [(count, words) for count, line in lines if (words := line.partition("#")[0].split())]
+    return [(count, words) for count, line in lines if (words := _words(line.partition("#")[0]))]
+
+
+def _words(line: str) -> list[str]:
+    """Where a point marks the decimals, a comma can only part the numbers."""
+    return re.findall(r"[^\s;,]+" if "." in line else r"[^\s;]+", line)
 
 
 def _read_file(path: Path, picture: Path, description: _Description, found: Collector) -> None:

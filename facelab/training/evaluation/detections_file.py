@@ -14,7 +14,7 @@ from facelab.errors import InputError
 from facelab.files import loose, real_path, real_paths
 from facelab.parsing import blaming, number, place, require_utf8
 from facelab.training.data.box_table import box_reader, open_table
-from facelab.training.data.collecting import check_box, class_name
+from facelab.training.data.collecting import check_box, class_name, same_class
 from facelab.training.data.labels import Labels
 from facelab.training.evaluation.matching import Tolerance
 from facelab.training.evaluation.result import Evaluation, Judged
@@ -44,15 +44,18 @@ def _read(path: Path, find: Callable[[str], Path], label: str | None) -> _Rows:
     box_in = box_reader(table)
     every: _Rows = defaultdict(list)
     of_class: _Rows = defaultdict(list)
+    classed = False
     for line, cells in table.rows():
         with blaming(place(path, line)):
             if box := box_in(cells):
                 score = number(table.cell(cells, "score"), table.decimal, math.inf)
                 picture, row = find(table.cell(cells, "image")), (*check_box(box)[:4], score)
                 every[picture].append(row)
-                if label and class_name(table.cell(cells, "label")) == label:
+                name = class_name(table.cell(cells, "label")) if label else ""
+                if label and (not name or same_class(name, label)):
                     of_class[picture].append(row)
-    return of_class or every
+                    classed |= bool(name)
+    return of_class if classed else every
 
 
 def _finder(pictures: Collection[Path]) -> Callable[[str], Path]:

@@ -92,7 +92,7 @@ def test_each_bad_line_is_named_and_makes_no_background(tmp_path):
     grouped = read_labels(write(tmp_path / "t.csv", "image;x;y;w;h\na.png;1.200;2;3;4"))
     assert "thousands" in grouped.problems[0]
     info = read_labels(write(tmp_path / "i.dat", "images/a.png 2 1 2 3 4\nwords"))
-    assert "line 1: 2 boxes need 8" in info.problems[0] and "line 2" in info.problems[1]
+    assert "line 1: a count of 2 needs 8" in info.problems[0] and "line 2" in info.problems[1]
 
 
 @pytest.mark.parametrize(

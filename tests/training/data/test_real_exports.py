@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 from facelab.errors import InputError
+from facelab.training.data.inventory import take_inventory
 from facelab.training.data.labels import Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes, write_mistakes
 from facelab.training.data.opencv_lists import read_backgrounds
 from facelab.training.data.reading import label_classes, read_labels
+from facelab.training.data.source import DataSource
 from facelab.training.data.writing import write_labels
-from tests.training.data.making import BOX, ODD_NAMES, picture, write
+from tests.training.data.making import BOX, ODD_NAMES, crops, picture, write
 
 CSV = "image,x,y,w,h\na.jpg,40,20,60,30\n"
 YOLO = "1 0.35 0.35 0.3 0.3"
@@ -39,6 +41,13 @@ def coco(*names, size=(200, 100)):
 EXPORTS = {
     "LabelImg VOC": ("a.jpg", {"a.xml": voc()}),
     "LabelImg YOLO": ("a.jpg", {"a.txt": YOLO + "\r\n", "classes.txt": "#1\r\nfish\r\n"}),
+    "VOC in capitals": ("a.jpg", {"a.XML": voc().replace("annotation", "Annotation")}),
+    "YOLO with commas": ("a.jpg", {"a.txt": YOLO.replace(" ", ","), "obj.names": "x\nfish"}),
+    "YOLO in German": ("a.jpg", {"a.txt": "1;0,35;0,35;0,3;0,3", "obj.names": "x\nfish"}),
+    "COCO from a data frame": (
+        "a.jpg",
+        {"c.json": coco("a.jpg").replace('_id": 0', '_id": 0.0').replace('_id": 1', '_id": 1.0')},
+    ),
     "CVAT VOC": ("JPEGImages/day/a.jpg", {"Annotations/day/a.xml": voc("day/a.jpg")}),
     "CVAT YOLO": (
         "obj_train_data/a.jpg",
@@ -118,6 +127,17 @@ def test_each_tools_export_gives_the_box_and_its_class(tmp_path, tool):
         ("boxes.csv", CSV.replace("a.jpg", "é.jpg"), "cp1252", "line 2: not UTF-8"),
         ("info.dat", "a.jpg 1 40 20 60 30", "utf-16", "not UTF-8"),
         ("a.txt", YOLO, "utf-16", "not UTF-8"),
+        ("a.xml", voc(), "utf-16", "not UTF-8"),
+        ("c.json", coco("a.jpg"), "utf-16", "give the file itself"),
+        ("a.xml", "", "utf-8", "empty"),
+        ("fish.dat", "a.jpg 1 40 20 60 30", "utf-16", "not UTF-8"),
+        ("fish.dat", "a.jpg,1,40,20,60,30", "utf-8", "expected a picture"),
+        ("boxes.csv", "Bild;x;y;Breite;Höhe\na.jpg;40;20;60;30", "utf-8", "no header"),
+        ("a.txt", "fish 0.35 0.35 0.3 0.3", "utf-8", "'fish' is not a number"),
+        ("c.json", coco("a.jpg")[:60], "utf-8", "cut off"),
+        ("c.json", coco("a.jpg").replace("[40, 20, 60, 30]", '"4263"'), "utf-8", "bbox of four"),
+        ("t.csv", "image,x,y,w,h,class,class\na.jpg,1,2,3,4,a,b", "utf-8", "named class"),
+        ("t.csv", "image,width,height,x1,y1,x2,y2\na.jpg,99.0,50.0,1,2,5,6", "utf-8", "resized"),
         ("a.json", '{"shapes": [{"label": "x"}], "imagePath": "a.jpg"}', "utf-8", "LabelMe"),
         ("project-1.json", '[{"rectanglelabels": []}]', "utf-8", "Label Studio"),
         ("annotations.xml", '<annotations><image name="a.jpg"/></annotations>', "utf-8", "CVAT"),
@@ -147,6 +167,32 @@ def test_captions_and_notes_beside_crops_are_not_labels(tmp_path):
     write(tmp_path / "a.json", '{"camera": "x"}')
     write(tmp_path / "readme.txt", "Crops", "utf-16")
     assert read_labels(tmp_path) == Labels({})
+
+
+def test_a_table_that_may_be_labels_is_pointed_out_but_crops_stay_usable(tmp_path):
+    faces = crops(tmp_path)
+    write(tmp_path / "found.csv", "image,x,y,w,h,score\nelsewhere.png,1,2,3,4,5")
+    assert read_labels(tmp_path) == Labels({})
+    write(tmp_path / "eyes.csv", "name,lx,ly,rx,ry\n00.png,8,9,20,9")
+    found = take_inventory(DataSource((tmp_path,), ()))
+    (problem,) = found.problems
+    assert found.crops == faces and not problem.fatal
+    assert "eyes.csv: no header" in problem.message and "count as crops" in problem.message
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.txt": "class x y w h\n" + YOLO}, "a.txt, line 1"),
+        ({"a.xml": voc(), "b.xml": ""}, "b.xml: the file is empty"),
+    ],
+)
+def test_what_is_passed_over_beside_good_labels_is_reported(tmp_path, files, cause):
+    fish, _ = picture(tmp_path / "a.jpg"), picture(tmp_path / "b.jpg")
+    for name, text in files.items():
+        write(tmp_path / name, text)
+    labels = read_labels(tmp_path)
+    assert np.allclose(labels.pictures[fish], [BOX]) and cause in labels.problems[0]
 
 
 def test_a_second_table_in_any_case_leaves_other_pictures_unknown(tmp_path):
