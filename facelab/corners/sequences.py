@@ -15,6 +15,8 @@ from facelab.media.pixels import shrink_to, to_grey
 from facelab.parsing import blaming, number, read_text
 
 _MAX_MATRIX_BYTES = 1_000_000
+# Lines of a title, and then what a program prints in front: "H =" or "array(".
+_HEADING = re.compile(r"\A(?:\s*[^\W\d][^\n=(]*\n)*(?:\s*[^\W\d][\w .]*[=(])*")
 _LAYOUT = "a sequence holds img1, img2, … and the 3×3 matrices H1to2.txt, H1to3.txt, …"
 
 
@@ -60,6 +62,7 @@ def _read_reduced(path: Path, longest_side: int) -> tuple[Image, Floats]:
 def _read_homography(path: Path) -> Floats:
     """As people type it, or as numpy, MATLAB, a spreadsheet or the Match panel writes it."""
     text = re.sub(r"[#%].*|[][\"]", " ", read_text(path, _MAX_MATRIX_BYTES).replace("\r", "\n"))
+    text = _HEADING.sub("", text).replace(")", " ")
     words, with_decimal_commas = re.findall(r"[^\s,;]+", text), re.findall(r"[^\s;]+", text)
     if len(words) != 9 == len(with_decimal_commas):
         words = [word.replace(",", ".") for word in with_decimal_commas]

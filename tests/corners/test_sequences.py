@@ -13,6 +13,8 @@ from tests.support import small_portrait
         "\ufeff1,5;0;-4\r\n0;1;2\r\n0;0;1\r\n",
         "[[1.5, 0, −4],\n [0, 1, 2],\n [0, 0, 1]]",
         "[1.5 0 -4; 0 1 2; 0 0 1] % by hand",
+        "Homography 1 to 2\n\n1.5 0 -4\n0 1 2\n0 0 1",
+        "H = np.array([[1.5, 0., -4.],\n [0., 1., 2.],\n [0., 0., 1.]])",
     ],
 )
 def test_a_homography_is_read_as_people_and_programs_write_it(tmp_path, text):

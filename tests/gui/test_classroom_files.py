@@ -55,9 +55,10 @@ def test_a_session_too_large_to_open_does_not_replace_one_that_opens(tmp_path, m
     assert np.array_equal(read_session(path).panels["Match"].inputs["a"], np.eye(3)[::-1])
 
 
-def test_a_lesson_is_read_as_notepad_saves_it(tmp_path):
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_lesson_is_read_as_editors_save_it(tmp_path, end):
     text = 'Title = "Mine"\n' + STEP.replace("step", "Step")
-    (tmp_path / "a.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    (tmp_path / "a.toml").write_text(text, "utf-8-sig", newline=end)
     lesson = read_lesson(tmp_path / "a.toml")
     assert (lesson.title, lesson.steps[0].title) == ("Mine", "Café")
 
@@ -66,6 +67,7 @@ def test_a_lesson_is_read_as_notepad_saves_it(tmp_path):
     ("content", "cause"),
     [
         (STEP.encode("cp1252"), "not UTF-8"),
+        ((STEP + STEP.replace("step", "steps")).encode(), "headed 'steps'"),
         (STEP.encode() + b"click = " + b"[" * 5000, "not readable TOML"),
         (STEP.encode() + b"click = [nan, 1]", "click must be"),
         (STEP.encode() + b'go_to = "3"', "give a whole number"),

@@ -1,5 +1,6 @@
 """Lessons as TOML files, described in docs/teaching.md."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -47,12 +48,16 @@ def shipped_lessons() -> list[Path]:
 def read_lesson(path: Path) -> Lesson:
     text = read_text(path, _MAX_BYTES)
     with blaming(path):
-        document = _in_lower_case(_parse(text))
+        document = _in_lower_case(_parse(re.sub(r"\r\n?", "\n", text)))
         if str(document.get("version", VERSION)) not in (f"{VERSION}", f"{VERSION}.0"):
             raise InputError("this lesson needs a newer facelab")
         entries = document.get("step")
         if not (isinstance(entries, list) and entries):
             raise InputError("a lesson needs at least one [[step]]")
+        for key, value in document.items():
+            tables = value if isinstance(value, list) and key != "step" else [value]
+            if any("panel" in _in_lower_case(table) for table in tables):
+                raise InputError(f"a step is headed {key!r}; write [[step]]")
         steps = tuple(_step(number, entry) for number, entry in enumerate(entries, 1))
     return Lesson(str(document.get("title", path.stem)), steps)
 
