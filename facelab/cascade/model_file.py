@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from facelab.cascade.detector import Search
-from facelab.cascade.model import Cascade, Feature, Node, Rect, Stage, Tree
+from facelab.cascade.model import MAX_NODES, Cascade, Feature, Node, Rect, Stage, Tree
 from facelab.cascade.native_detector import NativeDetector
 from facelab.errors import InputError
 from facelab.parsing import parse_json
@@ -31,11 +31,24 @@ def detector_entry(detector: NativeDetector) -> dict[str, Any]:
 
 
 def read_model(document: dict[str, Any]) -> NativeDetector:
-    defaults = Search(**document["defaults"])
+    defaults = read_defaults(document)
     cascade = read_cascade(document)
     if cascade.channels != 1:
         raise InputError("a scanned cascade can read only the grey levels")
     return NativeDetector(cascade, defaults, float(document["usual_evidence"]))
+
+
+def read_defaults(document: dict[str, Any]) -> Search:
+    for name, value in document["defaults"].items():
+        if not isinstance(value, int | float | list):
+            raise TypeError(f"{name[:20]} must be a number, not {json.dumps(value)[:20]}")
+    return Search(**document["defaults"])
+
+
+def check_features(count: int) -> None:
+    """A cascade checks this too, but building so large a one takes many seconds."""
+    if count > MAX_NODES:
+        raise InputError(f"it has more than the limit of {MAX_NODES:,} features")
 
 
 def document_text(kind: str, version: int, entries: dict[str, Any]) -> str:
@@ -75,6 +88,7 @@ def cascade_entry(cascade: Cascade) -> dict[str, Any]:
 
 def read_cascade(entry: dict[str, Any]) -> Cascade:
     width, height = map(whole, entry["window"])
+    check_features(sum(len(tree) for stage in entry["stages"] for tree in stage["trees"]))
     stages = tuple(map(read_stage, entry["stages"]))
     rules = switch(entry["carries_score"]), switch(entry["lbp"]), whole(entry["channels"])
     return Cascade(width, height, stages, float(entry["min_deviation"]), *rules)

@@ -3,8 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from facelab.cascade.detector import Search
-from facelab.cascade.model_file import cascade_entry, document_text, read_cascade, switch, whole
+from facelab.cascade.model_file import (
+    cascade_entry,
+    document_text,
+    read_cascade,
+    read_defaults,
+    switch,
+    whole,
+)
 from facelab.cascade.verified_detector import VerifiedDetector, Verifier, View
 
 FORMAT = "facelab-views"
@@ -55,4 +61,4 @@ def read_verified(document: dict[str, Any]) -> VerifiedDetector:
         )
         for entry in document["views"]
     ]
-    return VerifiedDetector.of(views, Search(**document["defaults"]))
+    return VerifiedDetector.of(views, read_defaults(document))

@@ -179,3 +179,14 @@ def test_opencv_runs_our_export_and_decides_as_our_model_does(tmp_path: Path):
         for row, column in np.argwhere(depths >= 4):
             path = trace(frontal.cascade, scanned.patch(Window(level, row, column)))
             assert path.stages_passed == depths[row, column]
+
+
+def test_a_default_that_is_no_number_is_named():
+    with pytest.raises(facelab.InputError, match="scale_factor must be a number, not null"):
+        loading.read_detector(VERSION_1.replace(":1.1,", ":null,").encode())
+
+
+def test_too_many_features_are_refused_before_any_is_read():
+    document = json.loads(VERSION_1) | {"stages": [{"threshold": 0, "trees": [[0] * 500_001]}]}
+    with pytest.raises(facelab.InputError, match="limit of 500,000 features"):
+        loading.read_detector(json.dumps(document).encode())
