@@ -114,6 +114,8 @@ class MainWindow(QMainWindow):
         return next((panel for panel in self.panels if panel.title == title), self.corners)
 
     def show_panel(self, panel: Panel) -> None:
+        if panel is not self.panel and self.panel.isAncestorOf(self.focusWidget()):
+            self.setFocus()  # or Qt hands it to a button there, whose ring looks like a choice
         self._stack.setCurrentWidget(panel)
         self.tabs[panel].setChecked(True)
         self.lesson_card.move_to(panel)
@@ -194,9 +196,11 @@ class MainWindow(QMainWindow):
         self.evaluate.test(name, detector, source)
         self.data.add_model(name, detector)
 
-    def _try_detector(self, name: str, detector: Detector | Attribute) -> None:
+    def _try_detector(
+        self, name: str, detector: Detector | Attribute, example: Path | None
+    ) -> None:
         self.show_panel(self.detect)
-        self.detect.use_detector(name, detector)
+        self.detect.use_detector(name, detector, example)
         if isinstance(detector, Detector):
             self.data.add_model(name, detector)
 

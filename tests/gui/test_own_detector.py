@@ -40,6 +40,11 @@ def test_label_train_evaluate_retrain_export_and_detect_with_opencv(
     press(train, "Save…")
     until(lambda: "Saved" in train.banner.message)
 
+    press(train, "Try in Detect")
+    until(lambda: window.detect.view.badge == "scene-001.jpg" and not window.detect.busy)
+    assert window.detect.caption.text().startswith(f"{len(truth[min(truth)])} detection")
+
+    press(window, "Train")
     press(train, "Test it")
     until(evaluate.isVisible)
     drop(window, evaluate.caption, unseen)

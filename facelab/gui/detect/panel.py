@@ -160,7 +160,12 @@ class DetectPanel(Panel):
     def paste(self, image: Image) -> None:
         self.source.open(image)
 
-    def use_detector(self, name: str, detector: Detector | Attribute) -> None:
+    def use_detector(
+        self, name: str, detector: Detector | Attribute, example: Path | None = None
+    ) -> None:
+        """`example` shows what it finds. It replaces the sample, but no picture of the user's."""
+        if example and (self.feed.latest is None or self.input_files() == [PORTRAIT]):
+            self.source.open(example)
         self._add(Model(name, detector) if isinstance(detector, Detector) else detector)
 
     def _add(self, model: Model | Attribute) -> None:

@@ -15,6 +15,8 @@ from facelab.gui import dialogs
 from facelab.gui.tasks import Tasks
 from facelab.gui.widgets.basics import button, column, row
 from facelab.gui.widgets.words import counted
+from facelab.training.data.inventory import take_inventory
+from facelab.training.data.source import DataSource
 from facelab.training.run import Run
 from facelab.training.steps import Progress
 
@@ -67,12 +69,16 @@ class HandingOn(QObject):
         self.tasks.run("Choosing the threshold", job, lambda then: then())
 
     def _try(self, name: str, detector: Trained) -> Then:
-        return partial(self._panel.try_requested.emit, name, detector)
+        labelled = take_inventory(source).labelled if (source := self._own_data()) else {}
+        example = next((path for path, boxes in labelled.items() if boxes), None)
+        return partial(self._panel.try_requested.emit, name, detector, example)
 
     def _evaluate(self, name: str, detector: Trained) -> Then:
+        return partial(self._panel.evaluation_requested.emit, name, detector, self._own_data())
+
+    def _own_data(self) -> DataSource | None:
         run = self._panel.session and self._panel.session.run
-        source = run.header.source if isinstance(run, Run) and run.folder else None
-        return partial(self._panel.evaluation_requested.emit, name, detector, source)
+        return run.header.source if isinstance(run, Run) and run.folder else None
 
     def _ask(self) -> None:
         kinds = {"facelab model": [".json"], "OpenCV cascade": [".xml"]}

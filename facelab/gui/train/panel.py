@@ -39,7 +39,7 @@ class TrainPanel(Panel):
     title, icon = "Train", "school-outline"
     summary = "Watch boosting choose features."
 
-    try_requested = Signal(str, object)  # a name and a detector
+    try_requested = Signal(str, object, object)  # a name, a detector, perhaps a picture for it
     evaluation_requested = Signal(str, object, object)  # and the DataSource, if not built in
 
     def __init__(self) -> None:
