@@ -5,8 +5,8 @@ import time
 from functools import partial
 
 import numpy as np
-from sklearn.datasets import make_classification, make_hastie_10_2  # type: ignore[import-untyped]
-from sklearn.ensemble import AdaBoostClassifier  # type: ignore[import-untyped]
+from sklearn.datasets import make_classification, make_hastie_10_2
+from sklearn.ensemble import AdaBoostClassifier
 
 import facelab
 from benchmarks.common import print_table

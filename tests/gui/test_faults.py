@@ -22,9 +22,11 @@ def raising(error):
 
 
 @pytest.fixture
-def catcher(window, monkeypatch):
+def catcher(window, monkeypatch, until):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
+    window.show_panel(window.match)
+    until(lambda: not window.match.busy)
     return FaultCatcher(window, window.say)
 
 

@@ -31,7 +31,7 @@ def test_a_control_acts_while_it_is_dragged(panel, until):
     slider = panel.controls.points
     slider.slider.setSliderDown(True)
     slider.set_value(100)
-    until(lambda: "<b>100</b> on the left" in panel.steps[0].count.text())
+    until(lambda: "<b>100</b> left" in panel.steps[0].count.text())
     assert panel.caption.text().startswith(f"{len(panel.pair.matches)} matches")
 
 

@@ -39,9 +39,9 @@ def fill_steps(cards: tuple[StepCard, StepCard, StepCard], pair: Pair) -> None:
     colours, inliers = theme.colours, int(pair.fit.inliers.sum())
     guided = int(np.sum(pair.guided))
     counts = (
-        f"<b>{len(pair.corners1):,}</b> on the left<br><b>{len(pair.corners2):,}</b> on the right",
-        f"<b>{len(pair.matches):,}</b> matches,<br>"
-        + (f"<b>{guided:,}</b> of them guided" if guided else "best both ways"),
+        f"<b>{len(pair.corners1):,}</b> left<br><b>{len(pair.corners2):,}</b> right",
+        f"<b>{len(pair.matches):,}</b> matches<br>"
+        + (f"<b>{guided:,}</b> guided" if guided else "all mutual"),
         f'<span style="color:{colours.positive}">●</span> <b>{inliers:,}</b> inliers<br>'
         f'<span style="color:{colours.negative}">✕</span> <b>{len(pair.matches) - inliers:,}</b>'
         " outliers",

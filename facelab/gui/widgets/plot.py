@@ -1,12 +1,13 @@
 """A pyqtgraph plot with a title, axis names and a legend, in the window's colours."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QTextDocumentFragment
+from PySide6.QtGui import QFontMetrics, QPainter, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy
 
 from facelab.gui.theme import faded, theme
@@ -28,6 +29,18 @@ def _plain(name: str) -> str:
     return QTextDocumentFragment.fromHtml(name).toPlainText() if isinstance(name, Markup) else name
 
 
+class _UprightAxis(pg.AxisItem):  # type: ignore[misc]
+    """Keeps every second or third label where a low plot would have them overlap."""
+
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        if (specs := super().generateDrawSpecs(painter)) is None:
+            return None
+        line, ticks, labels = specs
+        gaps = np.abs(np.diff([box.center().y() for box, *_ in labels]))
+        stride = math.ceil(painter.fontMetrics().ascent() / max(1, gaps.min(initial=np.inf)))
+        return line, ticks, labels[:: max(1, stride)]
+
+
 class Plot(Card):
     """Its items live as long as it does, and are fed new data. Colours are `Colours` fields.
 
@@ -38,7 +51,7 @@ class Plot(Card):
     pointed = Signal(QPointF)  # its x and y
 
     def __init__(self, title: str, x_name: str, y_name: str, tip: str) -> None:
-        self.canvas = pg.PlotWidget(enableMenu=False)
+        self.canvas = pg.PlotWidget(enableMenu=False, axisItems={"left": _UprightAxis("left")})
         # Outside the plot, where it can never cover the data.
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText)
         self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

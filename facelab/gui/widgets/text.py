@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from facelab.gui.theme import theme
 
-_LINE_KEYS = {"solid": "━━", "dashed": "- -", "dotted": "···"}
+_LINE_KEYS = {"solid": "━━", "dashed": "‑ ‑", "dotted": "···"}  # with hyphens that do not break
 
 
 class Markup(str):

@@ -20,7 +20,7 @@ from facelab.gui.widgets.picture_view import PictureView
 from facelab.gui.widgets.plot import Plot, from_log
 from facelab.gui.widgets.words import counted
 
-_MOST_WINDOWS = 3000
+_MOST_WINDOWS, _EARLY_STAGES = 3000, 3
 _POWERS = {0: "1", 2: "100", 4: "10⁴", 6: "10⁶", 8: "10⁸"}
 
 
@@ -78,15 +78,19 @@ class WindowsLens(Lens):
         survey = finding.survey
         self.fill_inspector(partial(self._show_counts, study, len(survey.detections)))
         raw, merged = counted(len(survey.windows), "raw window"), len(survey.detections)
-        return f"{raw} (thin, yellow), merged into {counted(merged, 'detection')} (thick, blue)."
+        return (
+            f"{raw} (thin, yellow), merged into {counted(merged, 'detection')} (thick, blue). "
+            "Weak groups are dropped."
+        )
 
     def _show_counts(self, study: Funnel, detections: int) -> None:
         self.funnel.show_funnel(study)
+        early = min(_EARLY_STAGES, len(study.alive) - 1)
         self.counts.setText(
             f"{study.windows:,} windows in all\n"
             f"{study.windows - study.alive[0]:,} too flat, or jumped over\n"
-            f"{study.alive[0] - study.alive[1]:,} rejected by the first stage\n"
-            f"{study.alive[1] - study.alive[-1]:,} rejected later\n"
+            f"{study.alive[0] - study.alive[early]:,} rejected up to stage {early}\n"
+            f"{study.alive[early] - study.alive[-1]:,} rejected later\n"
             f"{study.alive[-1]:,} passed all {len(study.alive) - 1} stages\n"
             f"{detections:,} detected in the end"
         )

@@ -66,7 +66,9 @@ class SlowScanLens(Lens):
         if study is None:
             return sentence
         self.fill_inspector(partial(self.stages.show_trace, study.probed.trace))
-        return f"{study.probed.window.box[2]} px window. {study.probed.verdict}"
+        x, y, width, _ = study.probed.window.box
+        overhang = ", over the edge" * bool(min(x, y) < 0)
+        return f"{width} px window{overhang}. {study.probed.verdict}"
 
     def paint(self, painter: QPainter, view: PictureView) -> None:
         if self.finding and self.now:
