@@ -35,6 +35,8 @@ def _tour(seconds: dict[str, float], launched: float, window: MainWindow) -> Scr
     transport.set_playing(True)
     yield lambda: transport.position > 0
     seconds["Train's next round, from Play"] = time.perf_counter() - start
+    yield lambda: not transport.playing
+    seconds["Train's demonstration, at its usual pace"] = time.perf_counter() - start
 
 
 def _report_tour(launched: float) -> None:
