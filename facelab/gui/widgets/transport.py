@@ -64,7 +64,9 @@ class Transport(QWidget):
         widest = f"{self._unit.capitalize()} {count:,} of {count:,}"
         self.readout.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 6)
         self._update_readout()
-        if not self.playing and self._clocked:
+        if self._clocked and self.playing:
+            self._pause_at_the_end()
+        elif self._clocked:
             self._go(int(self._goal))
 
     def follow(self, position: int) -> None:
@@ -107,6 +109,9 @@ class Transport(QWidget):
         self._last_tick = now
         if not self.slider.isSliderDown():
             self._go(int(self._goal))
+        self._pause_at_the_end()
+
+    def _pause_at_the_end(self) -> None:
         if not self.growing and self.position >= self.count - 1:
             self.set_playing(False)
 
