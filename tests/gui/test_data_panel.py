@@ -380,3 +380,13 @@ def test_one_class_of_several_is_chosen(panel, photos, visit, says, train):
     press(panel, "Keep this shape while drawing")
     drag(panel.view, (9.5, 99.5), (109.5, 110))
     assert panel.view.box == Box(10, 100, 100, 50)
+
+
+def test_with_no_room_for_the_practice_scenes_it_asks_for_a_folder(window, until, monkeypatch):
+    def refuse():
+        raise PermissionError(errno.EACCES, "Permission denied", "home")
+
+    monkeypatch.setattr(project, "practice_scenes", refuse)
+    press(window, "Data")
+    until(lambda: "permission denied" in window.data.banner.message)
+    assert "Open a folder" in window.data.caption.text()

@@ -49,6 +49,7 @@ class Project(QObject):
         self._saved_revision = 0
         self._may_fall_back = False
         self._opener.failed.connect(self._fall_back)
+        panel.activity.cancelled.connect(self._invite)
 
     def open(
         self,
@@ -70,6 +71,12 @@ class Project(QObject):
     def _fall_back(self, problem: str) -> None:
         if self.collection.opened == Path() and self._may_fall_back:
             self.open_practice(lambda: self._panel.banner.say(problem))
+        else:
+            self._invite()
+
+    def _invite(self) -> None:
+        if self.collection.opened == Path():
+            self._panel.caption.setText("Nothing is open yet. Open a folder of pictures.")
 
     def _open(
         self,
