@@ -54,3 +54,11 @@ def test_a_row_of_totals_is_no_sample(tmp_path):
     (path := tmp_path / "t.csv").write_text("ward,age,ill\nA,30,1\nB,40,0\nA,50,1\nTotal,120,2\n")
     sheet, (note,) = read_sheet(path)
     assert sheet.values[:, 1].tolist() == [30, 40, 50] and "'Total'" in note and "line 5" in note
+
+
+def test_percentages_and_prices_are_numbers(tmp_path):
+    text = "rate;price;band;sold\n5%;1,50 €;$;0\n12,5 %;-3 €;$$;1\n"
+    (path := tmp_path / "t.csv").write_text(text, "utf-8")
+    sheet, _ = read_sheet(path)
+    assert sheet.values[:, :2].tolist() == [[5, 1.5], [12.5, -3]]
+    assert sheet.categories == [[], [], ["$", "$$"], []]

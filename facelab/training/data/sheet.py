@@ -21,6 +21,7 @@ from facelab.training.data.table import Table, cells_of
 MOST_ROWS, _MOST_COLUMNS, _MOST_CATEGORIES = 100_000, 200, 12
 _LINES_TO_JUDGE, _VALUES_TO_JUDGE = 60, 1000
 _LARGEST = 1e100
+_UNITS = "%$€£¥₹"
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 _LABEL_NAMES = {"label", "class", "target", "outcome"}
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
@@ -213,13 +214,15 @@ def _column(
 ) -> tuple[list[float], list[str]] | None:
     """Its values, with NaN for a gap, and its categories. None if it is free text."""
     present = [text for text in dict.fromkeys(texts) if text.lower() not in _MISSING]
-    sample = present[:: len(present) // _VALUES_TO_JUDGE + 1]
+    # A spreadsheet saves a percentage or a price as it shows it.
+    unit = next((sign for sign in _UNITS if all(sign in text for text in present)), "")
+    sample = [text.replace(unit, "") for text in present[:: len(present) // _VALUES_TO_JUDGE + 1]]
     codes: dict[str, float] = {}
     kinds: list[str] = []
     if 2 * sum(map(_may_be_number, sample)) > len(sample):
         for text in present:
             try:
-                codes[text] = number(text, table.decimal, _LARGEST)
+                codes[text] = number(text.replace(unit, ""), table.decimal, _LARGEST)
             except InputError as error:
                 where = place(table.path, lines[texts.index(text)])
                 raise InputError(f"{where}: {error} (in column {name!r})") from error
