@@ -68,12 +68,12 @@ def load_image(path: str | os.PathLike[str]) -> Image:
         return _upright(picture)
 
 
-def load_reduced(path: Path, scale: float) -> Image:
+def load_reduced(path: Path, scale: float, in_colour: bool = False) -> Image:
     """`load_image` at no less than `scale` of the full size, maybe grey. JPEG decodes faster."""
     with _opened(path) as picture:
         if picture.format in ("JPEG", "MPO"):
             width, height = (max(1, math.ceil(side * scale)) for side in picture.size)
-            picture.draft("L", (width, height))
+            picture.draft(None if in_colour else "L", (width, height))
         return _upright(picture)
 
 

@@ -6,20 +6,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QImageReader, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent
 
 from facelab.arrays import Image
 from facelab.errors import InputError
 from facelab.gui.jobs import Worker
 from facelab.gui.theme import theme
 from facelab.gui.widgets.feature_art import draw_window, fitted
-from facelab.gui.widgets.painting import from_qimage, to_qimage
+from facelab.gui.widgets.painting import to_qimage
 from facelab.gui.widgets.tile_list import TileList
-from facelab.media.pictures import load_image
+from facelab.media.pictures import load_reduced, picture_size
 from facelab.media.pixels import shrink_to
 
 _KEPT = 1500
-_JPEG_REDUCTION = 8
 _BATCH = 12  # few, so that after a scroll the tiles now in sight come first
 
 
@@ -96,15 +95,7 @@ class Tiles(TileList):
 
 def read_small(path: Path, side: int) -> Image:
     """With at least `side` pixels each way. A large JPEG decodes several times faster so."""
-    reader = QImageReader(str(path), b"jpeg")
-    reader.setAutoDetectImageFormat(False)
-    reader.setAutoTransform(True)
-    size = reader.size()
-    if min(size.width(), size.height()) >= _JPEG_REDUCTION * side:
-        reader.setScaledSize(size / _JPEG_REDUCTION)
-        if not (image := reader.read()).isNull():
-            return from_qimage(image)
-    return load_image(path)
+    return load_reduced(path, side / min(picture_size(path)), in_colour=True)
 
 
 def _made(
