@@ -89,6 +89,11 @@ def filled_lines(path: Path, file_names: bool = False) -> Iterator[tuple[int, st
             yield count, content
 
 
+def tidy(text: str) -> str:
+    """With single spaces, and one form of each accent."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def place(path: Path, line: int) -> str:
     return f"{path}, line {line}"
 

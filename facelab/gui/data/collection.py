@@ -7,7 +7,7 @@ from pathlib import Path
 
 from facelab.arrays import Image
 from facelab.errors import InputError
-from facelab.files import files_in
+from facelab.files import files_in, real_paths
 from facelab.gui.data.journal import Journal, Pictures, changes_between
 from facelab.gui.data.storage import LabelFile, Shelf, fingerprint, why_not_write
 from facelab.gui.widgets.words import counted
@@ -15,7 +15,7 @@ from facelab.media.pictures import PICTURE_SUFFIXES, load_image, picture_size
 from facelab.training.data.editing import Document
 from facelab.training.data.inventory import take_inventory
 from facelab.training.data.labels import LABEL_FILE, Labels
-from facelab.training.data.reading import label_classes, read_labels
+from facelab.training.data.reading import read_labels, read_one_class
 from facelab.training.data.source import DataSource
 from facelab.training.data.vec import read_vec
 
@@ -109,12 +109,8 @@ def _sizes(pictures: list[Path]) -> list[tuple[int, int]]:
 
 def _read(source: Path, label: str | None) -> tuple[Labels, Sequence[str], str | None]:
     """The labels of one class, all the classes if there are several, and the one that was taken."""
-    if label is None:
-        with suppress(InputError):  # most files have one class, and are read only once
-            return read_labels(source), (), None
-    classes = label_classes(source)
-    label = label if label in classes else next(iter(classes), None)
-    return read_labels(source, label), classes, label
+    found = read_one_class(source, label)
+    return (found.labels, (), None) if label is None and len(found.classes) < 2 else found
 
 
 def _labelled(opened: Path, folder: Path, source: Path, label: str | None) -> Collection:
@@ -160,7 +156,8 @@ def _labelled(opened: Path, folder: Path, source: Path, label: str | None) -> Co
             f"{len(labels.problems):,} entries were left out, such as: {labels.problems[0]}"
         )
 
-    listed = _pictures_in(folder) if opened in (folder, folder / LABEL_FILE) else []
+    whole_folder = opened in (folder, folder / LABEL_FILE)
+    listed = real_paths(files_in(folder, PICTURE_SUFFIXES)) if whole_folder else []
     reopened = source == home or opened == folder
     return Collection(
         opened,
@@ -174,11 +171,6 @@ def _labelled(opened: Path, folder: Path, source: Path, label: str | None) -> Co
         news=" ".join(news),
         recovered=bool(changes),
     )
-
-
-def _pictures_in(folder: Path) -> list[Path]:
-    listed = files_in(folder, PICTURE_SUFFIXES)
-    return [path.resolve() if path.is_symlink() else path for path in listed]
 
 
 def _obstacle(home: Path, source: Path, labels: Labels, edited: Pictures) -> str:

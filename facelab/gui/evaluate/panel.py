@@ -18,7 +18,7 @@ from facelab.gui.evaluate.examiner import Examiner
 from facelab.gui.evaluate.mistakes_view import MistakesView
 from facelab.gui.panel import Panel
 from facelab.gui.widgets.basics import ElidedLabel, button, icon_button, label, row
-from facelab.gui.widgets.words import COMPILING, counted
+from facelab.gui.widgets.words import COMPILING, counted, first_of
 from facelab.training.data.reading import LABEL_SUFFIXES
 from facelab.training.data.source import DataSource
 from facelab.training.evaluation.result import Evaluation
@@ -260,8 +260,7 @@ class EvaluatePanel(Panel):
         if self._trial != self.controls.trial():
             self._rematch()
         if problems := next(iter(step.values())).problems:
-            more = f" (and {len(problems) - 1:,} more)" * (len(problems) > 1)
-            self.banner.say(f"Left out of the figures: {problems[0]}{more}")
+            self.banner.say(f"Left out of the figures: {first_of(problems)}")
         elif self._trained_on and self.labelled and self.labelled.is_among(self._trained_on):
             self.banner.say(_SEEN)
 

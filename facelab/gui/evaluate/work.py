@@ -14,7 +14,7 @@ from facelab.errors import InputError
 from facelab.gui.detect.models import Model, model_from
 from facelab.training.data.labels import LABEL_FILE, Labels
 from facelab.training.data.mistakes import write_mistakes
-from facelab.training.data.reading import label_classes, read_labels
+from facelab.training.data.reading import read_one_class
 from facelab.training.data.scenes import practice_scenes
 from facelab.training.data.source import DataSource
 from facelab.training.evaluation.matching import Tolerance
@@ -46,12 +46,8 @@ class Trial(NamedTuple):
 
 
 def read_set(path: Path, chosen: str = "") -> LabelledSet:
-    try:  # most sets have one class, and are read only once
-        labels, classes, chosen = read_labels(path), [], ""
-    except InputError:
-        classes = label_classes(path)
-        chosen = chosen if chosen in classes else next(iter(classes), "")
-        labels = read_labels(path, chosen or None)
+    labels, classes, label = read_one_class(path, chosen)
+    classes, chosen = (classes, label or "") if len(classes) > 1 else ([], "")
     if all(box.ignore for boxes in labels.pictures.values() for box in boxes):
         raise InputError(f"{path}: no object is labelled here. Draw boxes in the Data panel.")
     return LabelledSet(path, path.absolute().name, labels, classes, chosen)

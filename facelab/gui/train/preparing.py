@@ -11,6 +11,7 @@ from facelab.gui.tasks import Tasks
 from facelab.gui.train.controls import TrainControls
 from facelab.gui.train.data_choice import DataChoice
 from facelab.gui.train.session import new_run_folder
+from facelab.gui.widgets.words import first_of
 from facelab.training.attribute_run import AttributeRun, FaceSets, folder_faces, painted_faces
 from facelab.training.data.source import DataSource
 from facelab.training.dataset import Dataset, built_in_dataset, load_dataset
@@ -86,8 +87,7 @@ class Preparing(QObject):
         if source:
             self._panel.opened.emit([*source.positives, *source.negatives])
         if data.skipped:
-            more = f" (and {len(data.skipped) - 1:,} more)" * (len(data.skipped) > 1)
-            self._panel.banner.say(f"Left out of training: {data.skipped[0]}{more}")
+            self._panel.banner.say(f"Left out of training: {first_of(data.skipped)}")
 
 
 def _read_data(

@@ -1,6 +1,5 @@
 """What the readers of all label formats share: noting boxes and faults."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from facelab.errors import InputError
 from facelab.files import loose
 from facelab.media.pictures import picture_size
-from facelab.parsing import number, require_utf8
+from facelab.parsing import number, require_utf8, tidy
 from facelab.training.data.finding import Finder
 from facelab.training.data.labels import Box, Labels
 
@@ -25,7 +24,7 @@ class _Entry(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def class_name(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(require_utf8(text).split()))
+    return tidy(require_utf8(text))
 
 
 def same_class(one: str, other: str) -> bool:

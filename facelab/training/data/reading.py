@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from facelab.errors import InputError
 from facelab.files import files_in
@@ -20,6 +21,12 @@ LABEL_SUFFIXES = (*TABLE_SUFFIXES, *INFO_SUFFIXES, ".json", ".xml")
 _CLASSES_LISTED = 100
 
 
+class OneClass(NamedTuple):
+    labels: Labels
+    classes: list[str]  # all that have boxes; none in a format without classes
+    label: str | None
+
+
 def read_labels(path: Path, label: str | None = None) -> Labels:
     """The boxes in a label file or a folder. Where there are several classes, `label` picks one."""
     found, label = _collect(path), label and class_name(label)
@@ -28,16 +35,23 @@ def read_labels(path: Path, label: str | None = None) -> Labels:
         cause = "there are several classes" if label is None else f"there is no class {label!r}"
         listed = ", ".join(classes[:_CLASSES_LISTED]) + ", ..." * (len(classes) > _CLASSES_LISTED)
         raise InputError(f"{path}: {cause}; choose a label from {listed}")
+    return _labels_of(path, found, classes, label)
+
+
+def read_one_class(path: Path, wanted: str | None = None) -> OneClass:
+    """`read_labels` for the class `wanted` if there is such a class, and otherwise the first."""
+    found = _collect(path)
+    classes = found.classes()
+    label = wanted if wanted in classes else next(iter(classes), None)
+    return OneClass(_labels_of(path, found, classes, label), classes, label)
+
+
+def _labels_of(path: Path, found: Collector, classes: list[str], label: str | None) -> Labels:
     if label and (alike := [name for name in classes if name != label and same_class(name, label)]):
         found.problems.append(
             f"{path}: the class {alike[0]!r} counts as background; if it is {label!r}, spell it so"
         )
     return found.labels(label)
-
-
-def label_classes(path: Path) -> list[str]:
-    """The classes that have boxes. Formats without classes give none."""
-    return _collect(path).classes()
 
 
 def label_files(path: Path) -> list[Path]:

@@ -15,7 +15,7 @@ import numpy as np
 from facelab.arrays import Floats
 from facelab.boosting.problems import Problem
 from facelab.errors import InputError
-from facelab.parsing import blaming, lines_of, number, place, read_text
+from facelab.parsing import blaming, lines_of, number, place, read_text, tidy
 from facelab.training.data.table import Table, cells_of
 
 MOST_ROWS, _MOST_COLUMNS, _MOST_CATEGORIES = 100_000, 200, 12
@@ -166,7 +166,7 @@ def _layout(lines: list[str], separator: str) -> _Layout | None:
 
 
 def _headings(path: Path, cells: list[str]) -> dict[str, int]:
-    named = [(_tidy(cell), index) for index, cell in enumerate(cells) if cell.strip()]
+    named = [(tidy(cell), index) for index, cell in enumerate(cells) if cell.strip()]
     if 2 * sum(_may_be_number(name) for name, _ in named) > len(named):
         raise InputError(f"{path}: the first row holds numbers; add a row of column names above it")
     if len(dict(named)) < len(named):
@@ -198,10 +198,6 @@ def _ends_with_summary(rows: list[list[str]]) -> bool:
     return bool(firsts) and firsts[-1] in _SUMMARIES and _SUMMARIES.isdisjoint(firsts[:-1])
 
 
-def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
 def _may_be_number(text: str) -> bool:
     for decimal in ".,":
         with suppress(InputError):
@@ -227,7 +223,7 @@ def _column(
                 where = place(table.path, lines[texts.index(text)])
                 raise InputError(f"{where}: {error} (in column {name!r})") from error
     else:
-        kind_of = {text: unicodedata.normalize("NFKC", _tidy(text)).lower() for text in present}
+        kind_of = {text: unicodedata.normalize("NFKC", tidy(text)).lower() for text in present}
         kinds = sorted(set(kind_of.values()))
         if not 0 < len(kinds) <= _MOST_CATEGORIES:
             return None

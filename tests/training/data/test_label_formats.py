@@ -12,7 +12,7 @@ from facelab.streams import finish
 from facelab.training.data.labels import Box, Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes, write_mistakes
 from facelab.training.data.opencv_lists import read_backgrounds
-from facelab.training.data.reading import label_classes, read_labels
+from facelab.training.data.reading import read_labels, read_one_class
 from facelab.training.data.vec import read_vec
 from facelab.training.data.writing import write_labels, write_vec
 from tests.training.data.making import BOX, picture, write
@@ -103,7 +103,7 @@ def test_several_classes_need_a_label(tmp_path, file, text):
     write(tmp_path / "labels/train/a.txt", "0 .5 .5 .5 .5")
     write(tmp_path / "labels/train/b.txt", "1 .5 .5 .5 .5")
     write(tmp_path / file, text)
-    assert label_classes(tmp_path) == ["cat", "no"]
+    assert read_one_class(tmp_path).classes == ["cat", "no"]
     assert read_labels(tmp_path, "cat") == Labels({a: (Box(50, 25, 100, 50),), b: ()})
     for label in (None, "dog"):
         with pytest.raises(InputError, match="from cat, no"):

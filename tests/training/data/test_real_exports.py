@@ -12,7 +12,7 @@ from facelab.training.data.inventory import take_inventory
 from facelab.training.data.labels import Labels, Mistake
 from facelab.training.data.mistakes import read_mistakes, write_mistakes
 from facelab.training.data.opencv_lists import read_backgrounds
-from facelab.training.data.reading import label_classes, read_labels
+from facelab.training.data.reading import read_labels, read_one_class
 from facelab.training.data.source import DataSource
 from facelab.training.data.writing import write_labels
 from tests.training.data.making import BOX, ODD_NAMES, crops, picture, write
@@ -117,7 +117,7 @@ def test_each_tools_export_gives_the_box_and_its_class(tmp_path, tool):
     labels = read_labels(tmp_path)
     ((found, boxes),) = labels.pictures.items()
     assert found.samefile(fish) and len(boxes) == 1 and np.allclose(boxes[0], BOX)
-    assert not labels.problems and label_classes(tmp_path) == ["fish"]
+    assert not labels.problems and read_one_class(tmp_path).classes == ["fish"]
 
 
 @pytest.mark.parametrize(
