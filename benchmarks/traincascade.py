@@ -3,7 +3,7 @@
     micromamba create -p ocv3 -c conda-forge libopencv=3.4.9
     PATH=ocv3/bin:$PATH python -m benchmarks traincascade
 
-The peer takes about 13 minutes and 5 GB. If it is not on the path, its row is left out.
+The peer takes 10 to 15 minutes and 5 GB. If it is not on the path, its row is left out.
 """
 
 import os
